@@ -1,0 +1,1 @@
+"""Two models, one prompt, two live terminals."""

@@ -1,0 +1,1 @@
+"""Getting one show to any number of viewers, with the work done once."""

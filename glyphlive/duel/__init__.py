@@ -1,0 +1,1 @@
+"""A duel from request to verdict."""

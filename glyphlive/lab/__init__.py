@@ -1,0 +1,1 @@
+"""The private lab: past prompts in, a routing policy out."""

@@ -1,0 +1,1 @@
+"""Calling models: providers, the streaming client, and the gate that every call passes."""

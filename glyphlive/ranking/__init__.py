@@ -1,0 +1,1 @@
+"""Ratings, tournaments and the always-on channel."""

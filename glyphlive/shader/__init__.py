@@ -1,0 +1,1 @@
+"""Compiling and judging a shader in a real browser."""

@@ -1,0 +1,1 @@
+"""The show in a terminal: the SSH endpoint and `glyphlive watch`."""

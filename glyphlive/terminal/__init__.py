@@ -1,0 +1,1 @@
+"""Scanning, running, recording and drawing a script."""
