@@ -1,0 +1,95 @@
+// Runs a shader on the viewer's own GPU, one frame in flight at a time.
+
+import { Governor } from "./governor.js";
+import { Unsupported } from "./program.js";
+import { openGpu } from "./rig.js";
+
+/** @import { Gpu, Language, Program } from "./program.js" */
+
+const LOST = "Your GPU was reset while running this shader, so it is not run again.";
+
+/** Chrome blocks WebGL for a site that loses its context twice. @type {Set<string>} */
+const sourcesThatLostTheirContext = new Set();
+
+export class LivePlayer {
+  canvas = document.createElement("canvas");
+  #governor = new Governor();
+  #onGiveUp;
+  #stopped = false;
+  /** @type {Gpu | null} */
+  #gpu = null;
+  /** Null until it is compiled, and while a frame is in flight. @type {Program | null} */
+  #idleProgram = null;
+  #drawnT = NaN;
+  #box = { width: 0, height: 0 };
+  #resizes = new ResizeObserver(([entry]) => (this.#box = entry.contentRect));
+
+  /**
+   * @param {Language} language
+   * @param {string} source
+   * @param {(reason: string) => void} onGiveUp Called later, at most once, with a sentence for the viewer.
+   */
+  constructor(language, source, onGiveUp) {
+    this.#onGiveUp = onGiveUp;
+    this.#resizes.observe(this.canvas);
+    this.#start(language, source).catch((error) => {
+      this.#giveUp(error instanceof Unsupported ? error.message : "Your GPU could not start this shader.");
+    });
+  }
+
+  /** @param {number} t */
+  draw(t) {
+    const program = this.#idleProgram;
+    if (!program || !this.#box.width || !this.#box.height) return;
+    const { canvas } = this;
+    const size = this.#governor.fit(this.#box.width * devicePixelRatio, this.#box.height * devicePixelRatio);
+    const resized = size.width !== canvas.width || size.height !== canvas.height;
+    if (resized) Object.assign(canvas, size);
+    else if (t === this.#drawnT && this.#governor.settled) return;
+
+    this.#idleProgram = null;
+    this.#drawnT = t;
+    const began = performance.now();
+    program.draw(t).then(
+      () => {
+        // A hidden tab's timers crawl, which says nothing about the shader.
+        if (!document.hidden) this.#governor.record(performance.now() - began);
+        if (this.#governor.hopeless) this.#giveUp("This shader is too slow on your device.");
+        else if (!this.#stopped) this.#idleProgram = program;
+      },
+      () => this.#giveUp(LOST),
+    );
+  }
+
+  stop() {
+    this.#stopped = true;
+    this.#idleProgram = null;
+    this.#resizes.disconnect();
+    this.#gpu?.release();
+  }
+
+  /**
+   * @param {Language} language
+   * @param {string} source
+   */
+  async #start(language, source) {
+    if (sourcesThatLostTheirContext.has(source)) throw new Unsupported(LOST);
+    const gpu = await openGpu(language, this.canvas);
+    if (this.#stopped) return gpu.release();
+    this.#gpu = gpu;
+    gpu.lost.then(() => {
+      sourcesThatLostTheirContext.add(source);
+      this.#giveUp(LOST);
+    });
+    const { program } = await gpu.compile(source);
+    if (!program) throw new Unsupported("Your browser's compiler refused this shader; the referee's did not.");
+    if (!this.#stopped) this.#idleProgram = program;
+  }
+
+  /** @param {string} reason */
+  #giveUp(reason) {
+    if (this.#stopped) return;
+    this.stop();
+    this.#onGiveUp(reason);
+  }
+}
