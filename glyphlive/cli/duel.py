@@ -1,0 +1,52 @@
+from typing import Annotated
+
+import msgspec
+import typer
+from rich.console import Console
+
+from glyphlive.cli.options import ConfigFile, Data, VaultDir, console, run
+from glyphlive.cli.scorecard import scorecard
+from glyphlive.datadir import Home
+from glyphlive.duel.contestants import parse_contestant
+from glyphlive.duel.records import Duel, DuelRequest, Kind
+from glyphlive.duel.views import for_presenter
+from glyphlive.errors import Unavailable
+
+Who = Annotated[str, typer.Argument(help="PROVIDER/MODEL, house/NAME or file:PATH.", show_default=False)]
+
+
+def command(
+    a: Who,
+    b: Who,
+    kind: Annotated[Kind, typer.Option(help="What the contestants write.")] = "terminal",
+    prompt: Annotated[str | None, typer.Option(help="In place of the kind's default prompt.")] = None,
+    max_tokens: Annotated[int | None, typer.Option(min=1, help="Each model's token budget.")] = None,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Give a model whose code fails one repair.")
+    ] = False,
+    data: Data = None,
+    config: ConfigFile = None,
+    vault: VaultDir = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the duel object.")] = False,
+) -> None:
+    """Hold one duel with no server, and store it. Exit status 0 means that it was held, whoever failed."""
+    from glyphlive.app import open_origin
+
+    contestants = parse_contestant(a, max_tokens), parse_contestant(b, max_tokens)
+    request = DuelRequest(*contestants, kind, prompt, repair="auto" if repair else "off")
+    home = Home.open(data, config, vault)
+
+    async def hold() -> tuple[Duel, str | None]:
+        async with open_origin(home) as origin:
+            show = origin.show
+            duel = await show.finished((await show.submit(request, unattended=True)).id)
+            return for_presenter(duel), show.failure or show.venue.library.trouble
+
+    with Console(stderr=True).status("The duel is on…"):
+        duel, failure = run(hold())
+    if as_json:
+        print(msgspec.json.format(msgspec.json.encode(duel)).decode())
+    else:
+        console.print(scorecard(duel))
+    if failure:
+        raise Unavailable(failure)

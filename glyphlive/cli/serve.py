@@ -1,0 +1,47 @@
+import asyncio
+from typing import Annotated
+
+import typer
+
+from glyphlive.cli.options import ConfigFile, Data, Host, Port, PublicUrl, SshPort, VaultDir, run
+from glyphlive.datadir import Home
+
+
+def command(
+    host: Host = None,
+    port: Port = None,
+    ssh_port: SshPort = None,
+    data: Data = None,
+    config: ConfigFile = None,
+    vault: VaultDir = None,
+    share: Annotated[bool, typer.Option("--share", help="Let the local network in.")] = False,
+    public_url: PublicUrl = None,
+    demo: Annotated[
+        bool, typer.Option("--demo", help="Loop house duels until the presenter starts one.")
+    ] = False,
+    channel: Annotated[
+        bool, typer.Option("--channel", help="Rotate the configured models, always on.")
+    ] = False,
+    bus: Annotated[
+        str | None, typer.Option("--bus", metavar="URL", help="Publish to edges through NATS.")
+    ] = None,
+) -> None:
+    """Run the show."""
+    from glyphlive.app import Listen, open_server
+
+    home = Home.open(data, config, vault)
+    listen = Listen(host or ("0.0.0.0" if share else "127.0.0.1"), port, ssh_port, public_url)
+
+    async def serve() -> None:
+        async with open_server(home, listen, demo=demo, channel=channel, bus=bus) as server:
+            addresses = server.addresses
+            presenter_link = ((addresses.public if public_url else addresses.local) / "present").with_query(
+                token=home.token()
+            )
+            print(
+                f"\n  Watch    {addresses.public}\n  Present  {presenter_link}\n  SSH      {addresses.ssh_command}\n",
+                flush=True,
+            )
+            await asyncio.Future()
+
+    run(serve(), stopped_status=0)

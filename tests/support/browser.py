@@ -1,0 +1,58 @@
+"""The system's Chromium, through Playwright, with what every page test checks."""
+
+import shutil
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from playwright.async_api import async_playwright
+
+AXE = Path(__file__).parents[2] / "static/node_modules/axe-core/axe.min.js"
+MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+FLAGS = [
+    "--disable-quic",
+    "--enable-unsafe-swiftshader",
+    "--enable-unsafe-webgpu",
+    "--use-webgpu-adapter=swiftshader",
+]
+
+
+@asynccontextmanager
+async def chromium():
+    found = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome", MAC_CHROME])), None
+    )
+    assert found, "The browser tests need Chromium or Chrome. `make test` installs it."
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=found, args=FLAGS)
+        try:
+            yield browser
+        finally:
+            await browser.close()
+
+
+async def open_page(browser, url, **context_options):
+    """A page with its own cookies. `page.problems` collects console errors and requests to other origins."""
+    origin = "/".join(url.split("/")[:3])
+    page = await (await browser.new_context(**context_options)).new_page()
+    page.set_default_timeout(60_000)
+    page.problems = []
+    page.on("console", lambda message: message.type == "error" and page.problems.append(message.text))
+    page.on("pageerror", lambda error: page.problems.append(str(error)))
+    page.on(
+        "request",
+        lambda request: (
+            request.url.startswith((origin, "blob:", "data:")) or page.problems.append(request.url)
+        ),
+    )
+    await page.goto(url)
+    return page
+
+
+async def serious_axe_findings(page):
+    await page.evaluate(AXE.read_text())
+    violations = (await page.evaluate("axe.run()"))["violations"]
+    return [
+        (violation["id"], [node["html"][:200] for node in violation["nodes"]])
+        for violation in violations
+        if violation["impact"] in ("serious", "critical")
+    ]
