@@ -28,6 +28,7 @@ class Grid:
     bg: NDArray[np.uint32]
     attrs: NDArray[np.uint8]
     clusters: tuple[str, ...] = ()
+    cursor: tuple[int, int] | None = None  # row and column, unless it is hidden
 
     def text(self, char: int) -> str:
         """What a value of `chars` prints."""

@@ -1,0 +1,109 @@
+"""The screen model: what a corner's output has drawn so far. docs/screen.md lists its exceptions."""
+
+from time import thread_time
+
+import numpy as np
+from numpy.typing import NDArray
+
+from glyphlive.limits import COLS, ROWS
+from glyphlive.terminal import grid
+from glyphlive.terminal.emulator import CANCEL, Emulator
+from glyphlive.terminal.grid import Grid
+from glyphlive.terminal.keyframe import repaint
+from glyphlive.terminal.snapshot import BG, DEFAULT_BG, DEFAULT_FG, FG, FLAGS, Flag, Mode, Snapshot
+
+# Two bytes can clear the screen and eight can print 65,535 characters, so input earns the CPU time that the
+# emulator may spend on it: several times what the heaviest animations need.
+EARNED_PER_CHAR_S = 40e-9
+EARNED_PER_FEED_S = 100e-6
+MOST_SAVED_S = 0.1
+SLICE_CHARS = 2048
+KEPT_OF_SKIPPED_CHARS = 256
+
+_ATTRS = {
+    Flag.BOLD: grid.BOLD,
+    Flag.FAINT: grid.FAINT,
+    Flag.ITALIC: grid.ITALIC,
+    Flag.UNDERLINE: grid.UNDERLINE,
+    Flag.STRIKE: grid.STRIKE,
+    Flag.BLINK: grid.BLINK,
+    Flag.INVERSE: grid.INVERSE,
+}
+_EVERY_FLAGS = np.arange(1 << Flag.UNDERLINE.bit_length())
+_ATTRS_OF_FLAGS = np.sum([(_EVERY_FLAGS & flag != 0) * attr for flag, attr in _ATTRS.items()], 0, np.uint8)
+
+
+class Screen:
+    """Feed it a batch at a time. `keyframe` and `grid` are cached until the next feed."""
+
+    def __init__(self, cols: int = COLS, rows: int = ROWS) -> None:
+        self._emulator = Emulator(cols, rows)
+        self._saved_s = MOST_SAVED_S
+        self._skipped = ""
+        self._snapshot: Snapshot | None = None
+        self._keyframe: str | None = None
+        self._grid: Grid | None = None
+
+    def feed(self, text: str) -> None:
+        """Costs at most 40 ns a character over time: output that costs more is skipped, but for its end."""
+        self._snapshot = self._keyframe = self._grid = None
+        self._saved_s += EARNED_PER_FEED_S
+        for start in range(0, len(text), SLICE_CHARS):
+            piece = text[start : start + SLICE_CHARS]
+            self._saved_s = min(self._saved_s + len(piece) * EARNED_PER_CHAR_S, MOST_SAVED_S)
+            if self._saved_s > 0:
+                self._write(piece)
+            else:
+                self._skipped += piece
+                if len(self._skipped) > KEPT_OF_SKIPPED_CHARS:
+                    end = self._skipped[-KEPT_OF_SKIPPED_CHARS:]
+                    self._skipped = CANCEL + end[max(end.find("\x1b"), 0) :]
+
+    def resize(self, cols: int, rows: int) -> None:
+        self._snapshot = self._keyframe = self._grid = None
+        self._emulator.resize(cols, rows)
+
+    def keyframe(self) -> str:
+        """What brings a freshly reset terminal to this state, a half-read escape sequence included."""
+        if self._keyframe is None:
+            self._keyframe = repaint(self.snapshot())
+        return self._keyframe
+
+    def grid(self) -> Grid:
+        if self._grid is None:
+            self._grid = _visible_cells(self.snapshot())
+        return self._grid
+
+    def snapshot(self) -> Snapshot:
+        if self._snapshot is None:
+            if self._skipped:
+                self._write("")
+            self._snapshot = self._emulator.snapshot()
+        return self._snapshot
+
+    def _write(self, text: str) -> None:
+        started_s = thread_time()
+        self._emulator.write(self._skipped + text)
+        self._skipped = ""
+        self._saved_s -= thread_time() - started_s
+
+
+def _visible_cells(snapshot: Snapshot) -> Grid:
+    shown = snapshot.shown
+    chars, fg, bg, flags = shown.chars, shown.styles[FG], shown.styles[BG], shown.styles[FLAGS]
+    invisible = flags & Flag.INVISIBLE.value != 0
+    if invisible.any():
+        chars = np.where(invisible, np.uint32(ord(" ")), chars)
+    if snapshot.recoloured:
+        fg = _recolour(fg, DEFAULT_FG, snapshot.recoloured)
+        bg = _recolour(bg, DEFAULT_BG, snapshot.recoloured)
+    cursor = (shown.cursor.row, shown.cursor.col) if Mode.CURSOR_VISIBLE in snapshot.modes else None
+    return Grid(chars, fg, bg, _ATTRS_OF_FLAGS.take(flags), shown.clusters, cursor)
+
+
+def _recolour(colours: NDArray[np.uint32], default: int, recoloured: dict[int, int]) -> NDArray[np.uint32]:
+    """Turns the colours that the script has redefined into true colours."""
+    table = np.zeros(DEFAULT_BG + 1, np.uint32)
+    table[list(recoloured)] = [grid.RGB | rgb for rgb in recoloured.values()]
+    redefined = table[np.where(colours == grid.DEFAULT, default, colours & 0xFF)]
+    return np.where((colours < grid.RGB) & (redefined != 0), redefined, colours)
