@@ -1,0 +1,134 @@
+"""Every websocket viewer of one process, and the pace at which they are written to.
+
+A send costs about the same whatever its size, so the one way to make a viewer cheaper is fewer sends. Groups
+take turns, each getting all that has happened up to its own turn, and the event loop runs between turns. A
+viewer's delay is then one interval, however long a pass over the whole crowd takes.
+"""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from glyphlive import limits
+from glyphlive.broadcast.allowance import Allowance
+from glyphlive.broadcast.counters import Counters
+from glyphlive.broadcast.feed import Feed, Form
+from glyphlive.broadcast.frames import GOING_AWAY
+from glyphlive.broadcast.group import Group
+from glyphlive.broadcast.messages import Message, Tick
+from glyphlive.broadcast.stage import Stage
+from glyphlive.broadcast.viewer import Viewer
+from glyphlive.errors import Unavailable
+
+GROUP_VIEWERS = 250
+INTERVAL_S_PER_VIEWER = 35e-6  # about six sends' time, so sending takes a sixth of a core
+MAX_INTERVAL_S = 0.125
+PONGS_PER_S = 500  # reading a pong costs several sends
+MIN_PING_INTERVAL_S = 0.2
+TIMER_SLACK_S = 0.001  # uvloop rounds timers to milliseconds
+
+
+class Fanout:
+    def __init__(self, stage: Stage, share_bytes_per_s: Callable[[], float | None]) -> None:
+        self.viewers = 0
+        self.counters = Counters()
+        self._stage = stage
+        self._share_bytes_per_s = share_bytes_per_s
+        self._feeds: dict[Form, Feed] = {}
+        self._groups: list[Group] = []
+        self._next_turn: asyncio.Handle | None = None
+        self._next_turn_at = math.inf
+        self._closed = False
+
+    @property
+    def interval_s(self) -> float:
+        """The least time between two writes to one viewer."""
+        return min(self.viewers * INTERVAL_S_PER_VIEWER, MAX_INTERVAL_S)
+
+    def check_room(self) -> None:
+        """Raises Unavailable if no further viewer may join."""
+        if self._closed:
+            raise Unavailable("The server is stopping.")
+        if self.viewers >= limits.WEB_VIEWERS:
+            self.counters.refused += 1
+            raise Unavailable(f"This server is full, at {limits.WEB_VIEWERS:,} viewers. Try again soon.")
+
+    @contextmanager
+    def seat(self, transport: asyncio.Transport, form: Form, tick: Tick) -> Iterator[Viewer]:
+        """Sends the show down an open websocket until the block ends."""
+        now, viewer = time.monotonic(), Viewer(transport)
+        feed = self._feeds.get(form) or Feed(form, self._stage, Allowance(self._share_bytes_per_s))
+        greeting = feed.greeting(tick, now)
+        viewer.probe(greeting, now)
+        viewer.cursor = feed.log.head
+        self._feeds[form] = feed
+        group = self._group_with_room(feed)
+        group.add(viewer)
+        self.viewers += 1
+        self.counters.joined += 1
+        self.counters.sent_bytes += len(greeting)
+        feed.allowance.spend(len(greeting) / self.viewers)
+        self._plan(group.due_at(self.interval_s))
+        try:
+            yield viewer
+        finally:
+            self.viewers -= 1
+            group.remove(viewer)
+            if not group:
+                self._groups.remove(group)
+                if all(other.feed is not feed for other in self._groups):
+                    del self._feeds[form]
+
+    def hear(self, message: Message) -> None:
+        now = time.monotonic()
+        for feed in self._feeds.values():
+            feed.hear(message, now)
+        for group in self._groups:
+            group.note_news(now)
+        self._plan_next()
+
+    def close(self) -> None:
+        """Sends what is waiting and a goodbye, and hangs up without waiting for anyone."""
+        if self._closed:
+            return
+        self._closed = True
+        if self._next_turn:
+            self._next_turn.cancel()
+        for group in self._groups:
+            group.serve(time.monotonic(), math.inf)
+            for viewer in group.viewers():
+                with suppress(RuntimeError):
+                    viewer.write(GOING_AWAY)
+                viewer.transport.abort()
+
+    def _group_with_room(self, feed: Feed) -> Group:
+        for group in reversed(self._groups):
+            if group.feed is feed and len(group) < GROUP_VIEWERS:
+                return group
+        self._groups.append(Group(feed, self.counters))
+        return self._groups[-1]
+
+    def _plan_next(self) -> None:
+        interval_s = self.interval_s
+        self._plan(min((group.due_at(interval_s) for group in self._groups), default=math.inf))
+
+    def _plan(self, due_at: float) -> None:
+        if self._closed or due_at >= self._next_turn_at:
+            return
+        if self._next_turn:
+            self._next_turn.cancel()
+        self._next_turn_at = due_at
+        wait_s = max(0, due_at - time.monotonic())
+        self._next_turn = asyncio.get_running_loop().call_later(wait_s, self._take_turn)
+
+    def _take_turn(self) -> None:
+        self._next_turn, self._next_turn_at = None, math.inf
+        now, interval_s = time.monotonic(), self.interval_s
+        group = min(self._groups, key=lambda group: group.due_at(interval_s), default=None)
+        try:
+            if group and group.due_at(interval_s) <= now + TIMER_SLACK_S:
+                group.serve(now, max(MIN_PING_INTERVAL_S, self.viewers / PONGS_PER_S))
+        finally:
+            self._plan_next()
