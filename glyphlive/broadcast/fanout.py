@@ -11,6 +11,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from msgspec.structs import replace
+
 from glyphlive import limits
 from glyphlive.broadcast.allowance import Allowance
 from glyphlive.broadcast.counters import Counters
@@ -60,7 +62,7 @@ class Fanout:
         """Sends the show down an open websocket until the block ends."""
         now, viewer = time.monotonic(), Viewer(transport)
         feed = self._feeds.get(form) or Feed(form, self._stage, Allowance(self._share_bytes_per_s))
-        greeting = feed.greeting(tick, now)
+        greeting = feed.greeting(replace(tick, web=tick.web + 1), now)
         viewer.probe(greeting, now)
         viewer.cursor = feed.log.head
         self._feeds[form] = feed
