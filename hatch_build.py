@@ -1,5 +1,6 @@
 """Puts the pages, and the third-party files that `static/vendor.toml` lists, into the wheel."""
 
+import json
 import shutil
 import subprocess
 import tomllib
@@ -9,6 +10,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 STATIC = Path(__file__).parent / "static"
+FOLDERS = ("css", "js", "img", "parts", "vendor")
 
 
 def vendor() -> None:
@@ -20,6 +22,26 @@ def vendor() -> None:
         target.mkdir(parents=True)
         for source in [*(package / name for name in entry["files"]), *package.glob("LICENSE*")]:
             shutil.copy(source, target)
+        if "slices" in entry:
+            vendor_slices(package, target, **entry["slices"])
+
+
+def vendor_slices(package: Path, target: Path, family: str, covering: str) -> None:
+    """Copies the slices of a Fontsource font that hold some characters, and writes faces.css for them."""
+    faces = []
+    for key, ranges in json.loads((package / "unicode.json").read_text()).items():
+        held = sorted(code_points(ranges) & code_points(covering))
+        if held and key.startswith("["):
+            name = f"{package.name}-{key.strip('[]')}-400-normal.woff2"
+            shutil.copy(package / "files" / name, target)
+            listed = ",".join(f"U+{point:X}" for point in held)
+            faces.append(f'@font-face{{font-family:"{family}";src:url({name});unicode-range:{listed}}}\n')
+    (target / "faces.css").write_text("".join(faces))
+
+
+def code_points(unicode_range: str) -> set[int]:
+    spans = (span.removeprefix("U+").split("-") for span in unicode_range.split(","))
+    return {point for ends in spans for point in range(int(ends[0], 16), int(ends[-1], 16) + 1)}
 
 
 class StaticFiles(BuildHookInterface):
@@ -31,7 +53,7 @@ class StaticFiles(BuildHookInterface):
         if version == "editable":
             return  # the checkout's own static/ is served
         # One entry at a time: force_include ignores .gitignore and would pack node_modules.
-        for path in [*STATIC.glob("*.html"), *(STATIC / name for name in ("css", "js", "img", "vendor"))]:
+        for path in [*STATIC.glob("*.html"), *(STATIC / name for name in FOLDERS)]:
             if path.exists():
                 build_data["force_include"][str(path)] = f"glyphlive/static/{path.name}"
 
