@@ -138,6 +138,7 @@ async def open_server(
             *door.guard([*providers.routes(origin.gate), *referee.routes(origin.referee)]),
         ]
         await stack.enter_async_context(serve_web(web_socket, site, routes))
+        stack.callback(origin.hub.fanout.close)
         await stack.enter_async_context(
             serve_ssh(origin.hub, origin.audience, ssh_socket, home.ssh_host_key, str(addresses.public))
         )
@@ -166,7 +167,7 @@ async def _in_background(job: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
 
     def report(task: asyncio.Task[None]) -> None:
         if not task.cancelled() and (error := task.exception()):
-            log.error("%s stopped", job.__qualname__, exc_info=error)
+            log.error("A background job stopped", exc_info=error)
 
     task = asyncio.create_task(job)
     task.add_done_callback(report)

@@ -125,7 +125,7 @@ class Archive:
             return await run(renders.gif, duel.kind, recordings, [duel.corners.a.name, duel.corners.b.name])
         recording = await self._recording(entry, side)
         if extension == "gif":
-            return await run(renders.gif, duel.kind, [recording], None)
+            return await run(partial(renders.gif, duel.kind, [recording], None))
         if extension == "png":
             return await run(renders.thumbnail, duel.kind, recording)
         raise NotFound(f"A {duel.kind} duel has no file of that name.")

@@ -78,7 +78,7 @@ def _parse(public_url: str) -> URL:
 
 
 def _lan_address() -> str:
-    """The address of the default route. Connecting a datagram socket only asks the kernel; nothing is sent."""
+    """The default route's address. Connecting a datagram socket only asks the kernel; nothing is sent."""
     with socket.socket(type=socket.SOCK_DGRAM) as probe, suppress(OSError):
         probe.connect(("192.0.2.1", 9))
         return str(probe.getsockname()[0])

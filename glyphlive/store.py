@@ -237,8 +237,9 @@ def _put_duel(db: sqlite3.Connection, duel: Duel, request: DuelRequest) -> None:
     names = [None if duel.secret else corner.name for _, corner in duel.corners.items()]
     db.execute(
         """INSERT INTO duels (id, kind, phase, label, pinned, name_a, name_b, summary)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET phase = excluded.phase,
-        pinned = excluded.pinned, name_a = excluded.name_a, name_b = excluded.name_b, summary = excluded.summary""",
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+        phase = excluded.phase, pinned = excluded.pinned, summary = excluded.summary,
+        name_a = excluded.name_a, name_b = excluded.name_b""",
         (duel.id, duel.kind, duel.phase, duel.label, duel.pinned, *names, msgspec.json.encode(summary(duel))),
     )
     record = (duel.id, msgspec.json.encode(duel), msgspec.json.encode(request))

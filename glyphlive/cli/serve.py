@@ -35,13 +35,10 @@ def command(
     async def serve() -> None:
         async with open_server(home, listen, demo=demo, channel=channel, bus=bus) as server:
             addresses = server.addresses
-            presenter_link = ((addresses.public if public_url else addresses.local) / "present").with_query(
-                token=home.token()
-            )
-            print(
-                f"\n  Watch    {addresses.public}\n  Present  {presenter_link}\n  SSH      {addresses.ssh_command}\n",
-                flush=True,
-            )
+            presenter_url = (addresses.public if public_url else addresses.local) / "present"
+            print(f"\n  Watch    {addresses.public}")
+            print(f"  Present  {presenter_url.with_query(token=home.token())}")
+            print(f"  SSH      {addresses.ssh_command}\n", flush=True)
             await asyncio.Future()
 
     run(serve(), stopped_status=0)

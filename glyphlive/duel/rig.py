@@ -36,7 +36,7 @@ class Rig(Protocol):
         """All that a model is told."""
 
     async def check(self, corner: Corner) -> bytes | None:
-        """Looks at new code before any viewer could be hurt by it. Returns the recording, if that made one."""
+        """Looks at new code before it can hurt anyone. Returns the recording, if looking made one."""
 
     async def run(self, stage: Stage) -> None:
         """Plays the corners together. Cancelling stops them."""

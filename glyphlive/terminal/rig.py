@@ -44,7 +44,7 @@ class TerminalRig:
         found = await self._vet(corner.code or "")
         if isinstance(found, Violation):
             corner.status, corner.error_lines = "VIOLATION", [found.line]
-            corner.detail = f"Rule {found.rule}, line {found.line}: {found.message}"
+            corner.detail = found.message
 
     async def run(self, stage: Stage) -> None:
         duel = stage.duel

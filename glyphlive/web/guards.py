@@ -77,7 +77,7 @@ class PresenterDoor:
         return [
             web.RouteDef(route.method, route.path, self._guarded(route.handler), route.kwargs)
             for route in routes
-        ]  # type: ignore[arg-type]
+        ]
 
     def _guarded(self, handler: Handler) -> Handler:
         async def guarded(request: web.Request) -> web.StreamResponse:

@@ -105,10 +105,11 @@ class ViewerRoutes:
 
     async def _artifact(self, request: web.Request) -> web.StreamResponse:
         artifact = await self._audience.artifact(request.match_info["id"], request.match_info["name"])
-        shown_in_place = artifact.content_type.startswith("image/")
+        is_picture = artifact.content_type.startswith("image/")
+        disposition = "inline" if is_picture else "attachment"
         headers = {
-            "Content-Type": artifact.content_type + ("" if shown_in_place else "; charset=utf-8"),
-            "Content-Disposition": f'{"inline" if shown_in_place else "attachment"}; filename="{artifact.filename}"',
+            "Content-Type": artifact.content_type + ("" if is_picture else "; charset=utf-8"),
+            "Content-Disposition": f'{disposition}; filename="{artifact.filename}"',
             "X-Content-Type-Options": "nosniff",
             "Cache-Control": "no-cache",
             "Vary": "Accept-Encoding",
