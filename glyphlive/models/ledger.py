@@ -1,0 +1,120 @@
+"""The vault's spend.jsonl: a reservation before each cloud call, then the signed difference.
+
+The sum of `usd` is therefore right at every moment, and errs high after a crash. Methods block on the disk.
+"""
+
+import logging
+import secrets
+import threading
+import time
+import zlib
+from collections import defaultdict
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Annotated
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from glyphlive.errors import OverBudget
+from glyphlive.vault import Vault, parse_lines, read_bytes
+
+log = logging.getLogger(__name__)
+
+FILE = "spend.jsonl"
+DAY_MS = 86_400_000
+_ROUNDING_USD = 1e-9
+
+
+class Spend(Struct, frozen=True):
+    month: str  # YYYY-MM, in UTC
+    spent_usd: float  # open reservations included
+    cap_usd: float
+    problems: list[str] = []  # lines that could not be counted
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    ts: int  # a settlement repeats its reservation's, so that both fall in one month
+    usd: float
+    recipe: str
+    model: str
+    id: str
+    estimated: bool
+
+
+class _Charge(Struct):
+    """All that counts of a line, whichever program wrote it."""
+
+    ts: Annotated[float, Meta(ge=0, lt=1e14)]
+    usd: float
+
+
+class Ledger:
+    def __init__(self, vault: Vault, cap_usd: float) -> None:
+        self._vault = vault
+        self._cap_usd = cap_usd
+        self._counting = threading.Lock()
+        self._totals: defaultdict[str, float] = defaultdict(float)
+        self._problems: list[str] = []
+        self._counted_bytes = 0
+        self._counted_lines = 0
+        self._counted_crc = 0
+
+    def spend(self) -> Spend:
+        month = _month_of(_now_ms() // DAY_MS)
+        with self._counting:
+            last_line = self._count_whole_lines()
+            last = parse_lines(self._vault.arena / FILE, [last_line], _Charge, self._counted_lines + 1)
+            spent_usd = self._totals[month] + sum(
+                charge.usd for charge in last.records if _month_of(charge.ts // DAY_MS) == month
+            )
+            return Spend(month, round(spent_usd, 9) + 0.0, self._cap_usd, self._problems + last.problems)
+
+    def reserve(self, usd: float, *, recipe: str, model: str) -> Entry:
+        """Returns once the reservation is on the disk. Raises OverBudget, or Unavailable."""
+        with self._vault.lock():
+            spend = self.spend()
+            if usd and spend.spent_usd + usd > self._cap_usd + _ROUNDING_USD:
+                raise OverBudget(
+                    f"{model} could cost up to ${usd:.4f}, and ${spend.spent_usd:.4f} of the "
+                    f"${self._cap_usd:g} cap for {spend.month} is spent or reserved, so nothing was sent. "
+                    "Raise `monthly_cap_usd` in [budget], lower max_tokens, or use a local model."
+                )
+            entry = Entry(
+                ts=_now_ms(), usd=usd, recipe=recipe, model=model, id=secrets.token_hex(8), estimated=True
+            )
+            self._vault.append(FILE, entry)
+        return entry
+
+    def settle(self, reservation: Entry, usd: float, *, estimated: bool) -> None:
+        self._vault.append(FILE, replace(reservation, usd=usd - reservation.usd, estimated=estimated))
+
+    def _count_whole_lines(self) -> bytes:
+        """Parses only what is new, unless someone has edited the rest. Returns the unfinished last line."""
+        path = self._vault.arena / FILE
+        data = read_bytes(path)
+        if zlib.crc32(memoryview(data)[: self._counted_bytes]) != self._counted_crc:
+            self._totals.clear()
+            self._problems.clear()
+            self._counted_bytes = self._counted_lines = self._counted_crc = 0
+        *lines, unfinished = data[self._counted_bytes :].split(b"\n")
+        new = parse_lines(path, lines, _Charge, self._counted_lines + 1)
+        for charge in new.records:
+            self._totals[_month_of(charge.ts // DAY_MS)] += charge.usd
+        for problem in new.problems:
+            log.warning("%s", problem)
+        self._problems += new.problems
+        end = len(data) - len(unfinished)
+        self._counted_crc = zlib.crc32(memoryview(data)[self._counted_bytes : end], self._counted_crc)
+        self._counted_bytes = end
+        self._counted_lines += len(lines)
+        return unfinished
+
+
+def _now_ms() -> int:
+    return int(time.time() * 1000)
+
+
+@lru_cache(maxsize=1024)
+def _month_of(day: float) -> str:
+    return f"{datetime.fromtimestamp(day * 86_400, UTC):%Y-%m}"
