@@ -79,7 +79,7 @@ _SECTIONS: dict[str, type[Struct]] = {"budget": Budget, "server": Server, "chann
 
 
 def load_config(path: Path | None) -> Config:
-    """The defaults when there is no path. Paths in the file are taken from the file's own folder."""
+    """The defaults when there is no path. The bus's files are found from the file's own folder."""
     if path is None:
         return Config()
     try:
@@ -97,7 +97,7 @@ def load_config(path: Path | None) -> Config:
         return str(path.absolute().parent / Path(name).expanduser()) if name else None
 
     files = {key: located(getattr(config.bus, key)) for key in Bus.__struct_fields__ if key != "subject"}
-    return replace(config, vault=located(config.vault), bus=replace(config.bus, **files), source=str(path))
+    return replace(config, bus=replace(config.bus, **files), source=str(path))
 
 
 def complete_provider(name: str, given: ProviderConfig) -> ProviderConfig:

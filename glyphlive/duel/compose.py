@@ -10,11 +10,9 @@ from glyphlive.errors import GlyphError, OverBudget, Refused
 from glyphlive.models.calls import Answer, Call, CallFailed, OnProgress, Progress, Purpose
 from glyphlive.models.gate import Gate
 
+__all__ = ["OVER_BUDGET", "Progress", "compose"]
+
 SYSTEM_PROMPT = "You are a precise assistant. Answer the user's request directly."
-DEFAULT_PROMPT = (
-    "Write a single Node.js script that animates the terminal for 5 seconds using ONLY raw ANSI escape "
-    "codes. No libraries, no dependencies, no external processes. Output only code."
-)
 OVER_BUDGET = "The call could have passed the monthly spend cap, so nothing was sent."
 PROGRESS_INTERVAL_S = 0.1
 IDLE_PROGRESS_INTERVAL_S = 1.0
@@ -44,16 +42,6 @@ async def compose(
     return corner
 
 
-def nonced_call(contestant: Contestant, prompt: str, max_tokens: int, purpose: Purpose) -> tuple[Call, str]:
-    """The call for one attempt, and the nonce that keeps any cache from answering it."""
-    nonce = secrets.token_hex(8)
-    messages = [
-        {"role": "system", "content": SYSTEM_PROMPT},
-        {"role": "user", "content": f"{prompt}\n\nnonce: {nonce}"},
-    ]
-    return Call(contestant.model or "", messages, max_tokens, purpose, thinking=contestant.thinking), nonce
-
-
 async def _fill(
     corner: Corner,
     gate: Gate,
@@ -64,7 +52,12 @@ async def _fill(
     purpose: Purpose,
 ) -> None:
     async def attempt(max_tokens: int) -> tuple[Answer, Extracted | None]:
-        call, corner.nonce = nonced_call(contestant, prompt, max_tokens, purpose)
+        corner.nonce = secrets.token_hex(8)  # so that no cache can answer
+        messages = [
+            {"role": "system", "content": SYSTEM_PROMPT},
+            {"role": "user", "content": f"{prompt}\n\nnonce: {corner.nonce}"},
+        ]
+        call = Call(contestant.model or "", messages, max_tokens, purpose, thinking=contestant.thinking)
         ticker.restart()
         answer = await gate.ask(call, ticker.update)
         _record(corner, answer)
@@ -80,8 +73,6 @@ async def _fill(
 
     if found:
         corner.code, corner.extraction = found.code, found.extraction
-    if answer.text:
-        corner.possible_cache = await gate.memory.note_answer(target.name, answer.sha256)
     advice = f"even on a second try with {budget:,} tokens. Raise this contestant's max_tokens."
     if _cut_off(answer, found):
         corner.status, corner.detail = "TRUNCATED", f"The token limit cut the answer off, {advice}"

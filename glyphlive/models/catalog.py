@@ -1,7 +1,6 @@
 """What providers say about their models. A dead list blocks nothing; only Ollama's check can refuse."""
 
 import asyncio
-import re
 import time
 from collections import defaultdict
 from contextlib import suppress
@@ -14,14 +13,13 @@ from glyphlive.config import Price
 from glyphlive.errors import Refused
 from glyphlive.models.calls import CallFailed
 from glyphlive.models.client import Client, Unreachable
-from glyphlive.models.providers import Provider
+from glyphlive.models.providers import Provider, has_cloud_tag
 
 LOOK_UP_TIMEOUT_S = 5
 CHECK_TIMEOUT_S = 20  # Ollama is slow to answer while it loads a model
 FRESH_S = 300
 FAILURE_FRESH_S = 20
 _MAX_PAGES = 10
-_CLOUD_TAG = re.compile(r"[:-]cloud$", re.I)
 
 
 class ModelFacts(Struct, frozen=True, kw_only=True):
@@ -129,7 +127,7 @@ class Catalog:
 
     async def facts(self, provider: Provider, model_id: str) -> ModelFacts:
         """What a call needs to know. For Ollama it raises Refused or CallFailed when the check fails."""
-        if _CLOUD_TAG.search(model_id):  # first, since asking about such a name is itself forwarded
+        if has_cloud_tag(model_id):  # first, since asking about such a name is itself forwarded
             return ModelFacts(forwarded=True)
         if provider.preset_name == "ollama":
             return await self._ask_ollama(provider, model_id)

@@ -72,7 +72,7 @@ def _explain(provider: Provider, model_id: str, status: int | None, clues: str, 
         detail, step, transient = "The provider is limiting requests.", "Wait a little and try again.", True
     elif _TOO_LONG.search(clues):
         detail = "The request does not fit the model's context."
-        step = "Give the model a larger context, or lower max_tokens."
+        step = provider.preset.context_cure
     elif status and status < 500 and status not in _TRANSIENT:
         detail, step = "The provider rejected the request.", "Check the model's name and settings."
     else:

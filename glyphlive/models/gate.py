@@ -17,8 +17,8 @@ from glyphlive.models.calls import Answer, Call, CallFailed, OnProgress, Progres
 from glyphlive.models.catalog import Catalog
 from glyphlive.models.client import Client
 from glyphlive.models.ledger import Entry, Ledger, Spend
-from glyphlive.models.memory import Memory
 from glyphlive.models.providers import Providers
+from glyphlive.models.reasoners import Reasoners
 from glyphlive.models.reply import Reply
 from glyphlive.models.target import Abilities, Target
 from glyphlive.vault import Vault
@@ -67,7 +67,7 @@ class Gate:
     def __init__(self, providers: Providers, vault: Vault, cap_usd: float) -> None:
         self.providers = providers
         self.vault = vault
-        self.memory = Memory(providers.data_dir / "models.json")
+        self._reasoners = Reasoners(providers.data_dir / "reasoning_models.json")
         self._ledger = Ledger(vault, cap_usd)
         self._reserving = (
             asyncio.Lock()
@@ -101,7 +101,7 @@ class Gate:
                 failure.cost_usd = tab.cost_usd
                 await asyncio.sleep(self._wait_before_retry(call, failure, attempt))
         if reply.content.reasoned or reply.usage.reasoning_tokens:
-            await self.memory.note_reasoning(target.name)
+            await self._reasoners.add(target.name)
         answer = _answer(call, target, reply, tab)
         tab.finish(answer.text)
         return answer
@@ -115,7 +115,7 @@ class Gate:
         if not provider.on_loopback and provider.is_local(own_host=True):
             own_host = (await self._home_only()).owns(provider.host)
         facts = await self.catalog.facts(provider, model_id)
-        return Target(provider, model_id, facts, own_host, self.memory.reasons(f"{provider.name}/{model_id}"))
+        return Target(provider, model_id, facts, own_host, f"{provider.name}/{model_id}" in self._reasoners)
 
     async def abilities(self, model: str) -> Abilities:
         return (await self.target(model)).abilities()
@@ -123,7 +123,8 @@ class Gate:
     async def is_home(self, model: str) -> bool:
         """Whether a model may be given Home Only work. False when that cannot be told."""
         try:
-            return self.providers.check(model)[0].is_local(own_host=True) and (await self.target(model)).home
+            looks_home = (await self._home_only()).looks_home(*self.providers.check(model))
+            return looks_home and (await self.target(model)).home
         except (BadInput, Refused, CallFailed):
             return False
 
@@ -146,17 +147,17 @@ class Gate:
         name = f"{provider.name}/{model_id}"
         if suspension := rules.suspension_of(events, name, call.domain, time.time() * 1000):
             raise Refused(f"{suspension}. Choose another model, or lift the suspension.")
-        reason = await asyncio.to_thread((await self._home_only()).reason_for, call)
+        home_only = await self._home_only()
+        reason = await asyncio.to_thread(home_only.reason_for, call)
         if reason is None:
             return await self.target(name)
         if call.web_search:
             raise Refused(f"Nothing was sent: {reason}, and a web search would take it elsewhere.")
-        # A cloud provider is not even asked about its models.
-        if provider.is_local(own_host=True) and (target := await self.target(name)).home:
+        if home_only.looks_home(provider, model_id) and (target := await self.target(name)).home:
             return target
         raise Refused(
             f"Nothing was sent: {reason}, and {name} is not a local model on this machine or on one of the "
-            f"`hosts` in {rules.HOME_FILE}. Choose one that is."
+            f"`home_hosts` in the lab's settings. Choose one that is."
         )
 
     async def _home_only(self) -> rules.HomeOnly:

@@ -25,6 +25,9 @@ FILE = "spend.jsonl"
 DAY_MS = 86_400_000
 _ROUNDING_USD = 1e-9
 
+Timestamp = Annotated[float, Meta(ge=0, lt=1e14)]
+"""Epoch milliseconds."""
+
 
 class Spend(Struct, frozen=True):
     month: str  # YYYY-MM, in UTC
@@ -45,7 +48,7 @@ class Entry(Struct, frozen=True, kw_only=True):
 class _Charge(Struct):
     """All that counts of a line, whichever program wrote it."""
 
-    ts: Annotated[float, Meta(ge=0, lt=1e14)]
+    ts: Timestamp
     usd: float
 
 

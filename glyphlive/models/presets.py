@@ -35,6 +35,7 @@ class Preset:
     web_search: tuple[str, Fields] | None = None  # the ids that can search, and the fields that ask
     price_list: str | None = None  # its id in genai-prices
     reports_cost: bool = False
+    context_cure: str = "Give the model a larger context, or lower max_tokens."
 
     def thinking_of(self, model_id: str) -> Thinking | None:
         return next((rule for rule in self.thinking if re.search(rule.models, model_id, re.I)), None)
@@ -57,6 +58,7 @@ PRESETS: dict[str, Preset] = {
         local_server=True,
         thinking=_LOCAL_THINKING,
         describes_models=True,
+        context_cure="Start Ollama with a larger OLLAMA_CONTEXT_LENGTH, or lower max_tokens.",
     ),
     "lmstudio": Preset(
         label="LM Studio",
@@ -66,8 +68,18 @@ PRESETS: dict[str, Preset] = {
         describes_models=True,
         takes_turns=True,  # it unloads one on-demand model to load another
     ),
-    "llamacpp": Preset(label="llama.cpp", base_url="http://127.0.0.1:8080/v1", local_server=True),
-    "vllm": Preset(label="vLLM", base_url="http://127.0.0.1:8000/v1", local_server=True),
+    "llamacpp": Preset(
+        label="llama.cpp",
+        base_url="http://127.0.0.1:8080/v1",
+        local_server=True,
+        context_cure="Start llama-server with a larger --ctx-size, or lower max_tokens.",
+    ),
+    "vllm": Preset(
+        label="vLLM",
+        base_url="http://127.0.0.1:8000/v1",
+        local_server=True,
+        context_cure="Start vLLM with a larger --max-model-len, or lower max_tokens.",
+    ),
     "openrouter": Preset(
         label="OpenRouter",
         base_url="https://openrouter.ai/api/v1",

@@ -81,6 +81,11 @@ class Provider:
         return self.preset.local_server and (self.on_loopback or own_host)
 
 
+def has_cloud_tag(model_id: str) -> bool:
+    """Ollama passes such a model's calls on to its cloud, whichever preset it is reached through."""
+    return model_id.lower().endswith((":cloud", "-cloud"))
+
+
 class Providers:
     def __init__(self, config: Config, data_dir: Path) -> None:
         self.data_dir = data_dir

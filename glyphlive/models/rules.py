@@ -8,17 +8,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
-from typing import Annotated, Literal
+from typing import Literal
 from urllib.parse import urlsplit
 
-import msgspec
-from msgspec import Meta, Struct
+from msgspec import Struct, field
 
 from glyphlive.models.calls import Call
-from glyphlive.models.ledger import DAY_MS
+from glyphlive.models.ledger import DAY_MS, Timestamp
+from glyphlive.models.providers import Provider, has_cloud_tag
 from glyphlive.vault import Lines, Vault
 
-HOME_FILE = "home_only.json"
+HOME_FILE = "config.json"
 ADVERSE_FILE = "adverse.jsonl"
 HOME_DOMAINS = ("health", "money", "wealth", "tax", "insurance", "benefits", "estate", "real-estate")
 UNKNOWN_DOMAINS = ("", "*", "unknown", "unsorted")
@@ -27,13 +27,13 @@ SUSPENSION_MS = 30 * DAY_MS
 Severity = Literal["minor", "major", "severe"]
 
 
-class HomeOnly(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """What must stay on the user's own machines. A mistyped key is an error, never a rule lost."""
+class HomeOnly(Struct, frozen=True, kw_only=True):
+    """What must stay on the user's own machines. The lab keeps its other settings in the same file."""
 
-    domains: list[str] = msgspec.field(default_factory=lambda: list(HOME_DOMAINS))
-    folders: list[str] = []  # of the vault, with everything under them
-    names: list[str] = []  # people, places or projects, matched as whole words
-    hosts: list[str] = []  # the user's own, besides this machine
+    domains: list[str] = field(name="home_only", default_factory=lambda: list(HOME_DOMAINS))
+    folders: list[str] = field(name="home_folders", default_factory=list)  # with all that is under them
+    names: list[str] = field(name="home_names", default_factory=list)  # of people, places or projects
+    hosts: list[str] = field(name="home_hosts", default_factory=list)  # the user's own, besides this one
 
     def covers_domain(self, domain: str | None) -> bool:
         """Sorting is fallible, so a domain that is not positively known is covered too."""
@@ -57,6 +57,11 @@ class HomeOnly(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         entries = (entry.strip().lower() for entry in self.hosts)
         return any(host in (entry, _host_of(entry)) for entry in entries)
 
+    def looks_home(self, provider: Provider, model_id: str) -> bool:
+        """Judged with no network, so only the gate can also rule out a cloud model behind a local name."""
+        near = provider.on_loopback or self.owns(provider.host)
+        return near and provider.is_local(own_host=True) and not has_cloud_tag(model_id)
+
     def reason_for(self, call: Call) -> str | None:
         """Why a call must stay home, if it must."""
         if call.home_only:
@@ -71,7 +76,7 @@ class HomeOnly(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 class AdverseEvent(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    ts: Annotated[int, Meta(ge=0, lt=10**14)] | Annotated[float, Meta(ge=0, lt=1e14)]
+    ts: Timestamp
     model: str  # PROVIDER/MODEL, or the model's id alone for it at any provider
     domain: str  # or "*"
     severity: Severity | None = None
@@ -96,10 +101,6 @@ class Suspension(Struct, frozen=True):
 def read_home_only(vault: Vault) -> HomeOnly:
     """Raises BadInput for a damaged file, since guessing at it could send private work away."""
     return vault.read_json(HOME_FILE, HomeOnly) or HomeOnly()
-
-
-def write_home_only(vault: Vault, rules: HomeOnly) -> None:
-    vault.write_atomic(HOME_FILE, msgspec.json.format(msgspec.json.encode(rules)) + b"\n")
 
 
 def read_adverse(vault: Vault) -> Lines[AdverseEvent]:

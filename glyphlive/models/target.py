@@ -13,7 +13,7 @@ from glyphlive.models.providers import Provider
 DEFAULT_TOKENS = 2_000
 REASONING_TOKENS = 16_000
 REASONING_FLOOR_TOKENS = 900
-_PROMPT_ROOM_TOKENS = 1_000
+PROMPT_ROOM_TOKENS = 1_000
 
 
 class Abilities(Struct, frozen=True, kw_only=True):
@@ -84,7 +84,7 @@ class Target:
     def fitted(self, tokens: int) -> int:
         """Some servers reject a budget that the model could never use, so ours stay within what they list."""
         if context := self.facts.context_tokens:
-            tokens = min(tokens, max(context - _PROMPT_ROOM_TOKENS, context // 2))
+            tokens = min(tokens, max(context - PROMPT_ROOM_TOKENS, context // 2))
         return max(1, min(tokens, self.facts.max_output_tokens or tokens))
 
     def timeout_s(self, max_tokens: int) -> float:
