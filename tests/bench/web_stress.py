@@ -1,0 +1,135 @@
+"""Whether one party can hurt another: the crowd the capture, a storm the show, a script the server."""
+
+import asyncio
+import re
+import time
+from contextlib import asynccontextmanager
+
+from glyphlive.broadcast.messages import Keyframe
+from glyphlive.duel.records import SIDES
+from tests.bench import show
+from tests.bench.crowd import crowd
+from tests.bench.tables import met, ms, number, percentile, print_table
+from tests.bench.usage import measuring, rss_bytes, settled
+from tests.bench.web_cost import port_of
+from tests.support.sockets import paced_viewer
+
+# Each write begins with the script's own clock, in a sequence that terminals ignore.
+CLOCKED = r"""{ const write = process.stdout.write.bind(process.stdout);
+  process.stdout.write = text =>
+    write(`\x1b]7777;${performance.timeOrigin + performance.now()}\x07${text}`); }
+"""
+STAMP = re.compile(r"\x1b\]7777;([\d.]+)\x07")
+PHONE_BYTES_PER_S = 125_000
+FLOODS = {
+    "Lines without end": r"""for (let n = 0; ; n++)
+        process.stdout.write(`\x1b[3${n % 8}m${'#'.repeat(60)} ${n}\n`);""",
+    "A repeat-count bomb": r"for (;;) process.stdout.write('x\x1b[65535b'.repeat(500));",
+    "A megabyte with no newline": "process.stdout.write('x'.repeat(1e6));",
+    "Noise that cannot be compressed": """const bytes = new Uint8Array(65536);
+        for (;;) process.stdout.write(Buffer.from(crypto.getRandomValues(bytes)).toString('base64'));""",
+}
+
+
+async def capture_independence(server, workload, crowds=(0, 2000, 5000)):
+    clocked = workload._replace(a=CLOCKED + workload.a, b=CLOCKED + workload.b)
+    rows, alone = [], None
+    for viewers in crowds:
+        async with crowd(port_of(server), viewers, samples=0):
+            duel = await show.play(server, clocked)
+        events = await show.cast_events(server, duel["id"])
+        errors_s = {side: _clock_errors_s(events, side, duel["started_at"]) for side in SIDES}
+        alone = alone or errors_s
+        share = min(len(errors_s[side]) / len(alone[side]) for side in SIDES)
+        error_s = max(percentile(errors_s[side], 95) for side in SIDES)
+        target = {2000: met("95% of the frames", share >= 0.95), 5000: met("15 ms", error_s <= 0.015)}
+        frames = " and ".join(str(len(errors_s[side])) for side in SIDES)
+        rows.append([f"{viewers:,}", frames, f"{share:.0%}", ms(error_s), target.get(viewers, "")])
+        await settled(server.pid)
+    header = ["Viewers", "Frames drawn", "Of those with none", "Timestamp error p95", "Target"]
+    print_table(f"Capture independence, {workload.name} workload (the worse corner)", header, rows)
+
+
+async def reconnect_storm(server, workloads, viewers=5000):
+    rows = []
+    for workload in workloads:
+        async with crowd(port_of(server), 10) as seated:
+            await seated.mark()
+            duel_id = await show.start(server, workload)
+            await server.reach(duel_id, "running")
+            await asyncio.sleep(1)
+            began = time.monotonic()
+            async with crowd(port_of(server), viewers, at_once=viewers, samples=0):
+                took_s = time.monotonic() - began
+                duel = await show.finished(server, duel_id)
+            heard = await seated.heard()
+        delays_s = heard.delays_s(duel_id, duel["started_at"])
+        exact = heard.exact(duel_id, await show.cast_events(server, duel_id))
+        worst = f"{ms(percentile(delays_s, 99))} / {ms(max(delays_s))}"
+        rows.append([workload.name, f"{number(took_s)} s", worst, "yes" if exact else "**no**"])
+        await settled(server.pid)
+    header = [
+        "Workload",
+        "All seated in",
+        "Delay of those already watching, p99 / worst",
+        "They got the exact cast",
+    ]
+    print_table(f"{viewers:,} viewers connecting at once, one second into a duel", header, rows)
+
+
+async def slow_phone(server, workload):
+    async with paced_viewer(f"{server.url}/ws") as phone:
+        phone.bytes_per_s = PHONE_BYTES_PER_S
+        duel = await show.play(server, workload)
+        await asyncio.sleep(2)
+    delays_s = phone.delays_s(duel["id"], duel["started_at"])
+    stills = [at for at, message in phone.arrivals if isinstance(message, Keyframe) and message.corner == "a"]
+    stills = [at for at in stills if at > duel["started_at"]]
+    rate = number((len(stills) - 1) / (stills[-1] - stills[0])) if len(stills) > 1 else "–"
+    print_table(
+        f"A viewer on 1 Mbit/s, {workload.name} workload",
+        ["Worst delay", "Keyframes a second, once it has skipped", "Target"],
+        [[ms(max(delays_s)), rate, met("2 s", max(delays_s) <= 2)]],
+    )
+
+
+async def floods(server, viewers=200):
+    rows = []
+    for name, code in FLOODS.items():
+        async with crowd(port_of(server), viewers, samples=0), paced_viewer(f"{server.url}/ws") as stalled:
+            stalled.bytes_per_s = 0
+            before_bytes = rss_bytes(server.pid)
+            async with measuring(server.pid) as usage, _asking_health(server) as waits_s:
+                await show.play(server, show.Workload(name, code, code))
+        answers = f"{ms(percentile(waits_s, 50))} / {ms(max(waits_s))}"
+        rows.append([name, answers, f"{before_bytes / 1e6:.0f} MB", f"{usage.peak_rss_bytes / 1e6:.0f} MB"])
+        await settled(server.pid)
+    header = ["Both corners print", "/healthz p50 / worst", "Server's memory before", "At its peak"]
+    print_table(f"Floods, with {viewers} viewers and one who reads nothing", header, rows)
+
+
+@asynccontextmanager
+async def _asking_health(server):
+    waits_s = []
+
+    async def keep_asking():
+        while True:
+            began = time.monotonic()
+            await server.download("/healthz")
+            waits_s.append(time.monotonic() - began)
+            await asyncio.sleep(0.02)
+
+    async with asyncio.TaskGroup() as group:
+        asker = group.create_task(keep_asking())
+        yield waits_s
+        asker.cancel()
+
+
+def _clock_errors_s(events, side, started_at):
+    """For each write, how far the time of the read that completed its stamp is from the stamp."""
+    errors_s, rest = [], ""
+    for corner, t, text in events:
+        if corner == side:
+            *stamped, rest = STAMP.split(rest[-40:] + text)
+            errors_s += [abs(started_at + t - float(stamp) / 1000) for stamp in stamped[1::2]]
+    return errors_s
