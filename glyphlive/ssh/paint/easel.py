@@ -1,0 +1,136 @@
+"""Paints each picture once, and each change from one picture to the next once, whoever looks at it."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeVar
+
+from glyphlive.ssh.paint.depth import Depth, reduce
+from glyphlive.ssh.paint.glyphs import SPACE
+from glyphlive.ssh.paint.patch import Patch, blank_grid, make_patch
+from glyphlive.ssh.paint.shrink import Sketch
+from glyphlive.ssh.paint.text import Line, text_grid
+from glyphlive.terminal.grid import Grid
+
+Item = TypeVar("Item")
+
+GRID_CACHE_BYTES = 6 * 1024**2
+PATCH_CACHE_BYTES = 24 * 1024**2  # holds a whole loop of two full-colour corners
+_ENTRY_BYTES = 1024
+_CELL_BYTES = 13
+_RUN_BYTES = 128
+
+
+class Shot:
+    """A corner's screen at one instant. Shots with equal names are the same screen."""
+
+    def __init__(self, name: Hashable, load: Callable[[], Grid]) -> None:
+        self.name = name
+        self._load = load
+
+    @cached_property
+    def grid(self) -> Grid:
+        return self._load()
+
+    @cached_property
+    def sketch(self) -> Sketch:
+        return Sketch(self.grid)
+
+    @cached_property
+    def blank(self) -> bool:
+        return not (self.grid.bg.any() or self.grid.attrs.any() or (self.grid.chars != SPACE).any())
+
+
+class Framed(NamedTuple):
+    """A shot scaled to a size, or with `pan` (row, column) the part of it that fits."""
+
+    shot: Shot
+    cols: int
+    rows: int
+    pan: tuple[int, int] | None
+
+    @property
+    def name(self) -> Hashable:
+        return self.shot.name, self.cols, self.rows, self.pan
+
+    def draw(self) -> Grid:
+        if (self.rows, self.cols) == self.shot.grid.chars.shape:
+            return self.shot.grid
+        if self.pan is None:
+            return self.shot.sketch.shrink(self.cols, self.rows)
+        return _crop(self.shot.grid, *self.pan, self.cols, self.rows)
+
+
+class Lettered(NamedTuple):
+    lines: tuple[Line, ...]
+    cols: int
+    rows: int
+
+    @property
+    def name(self) -> Hashable:
+        return self
+
+    def draw(self) -> Grid:
+        return text_grid(self.lines, self.cols, self.rows)
+
+
+Picture = Framed | Lettered
+
+
+class Easel:
+    """Its memory is bounded, whatever sizes and pictures are asked for."""
+
+    def __init__(self) -> None:
+        self._grids: _Cache[Grid] = _Cache(GRID_CACHE_BYTES)
+        self._patches: _Cache[Patch] = _Cache(PATCH_CACHE_BYTES)
+
+    def patch(self, before: Picture | None, after: Picture, depth: Depth) -> Patch:
+        """The two are of one size. None is a cleared screen."""
+        key = before and before.name, after.name, depth
+        patch = self._patches.get(key)
+        if patch is None:
+            old = self._grid(before, depth) if before else blank_grid(after.cols, after.rows)
+            patch = make_patch(old, self._grid(after, depth))
+            self._patches.put(key, patch, sum(map(len, patch.runs)) + _RUN_BYTES * len(patch.runs))
+        return patch
+
+    def _grid(self, picture: Picture, depth: Depth) -> Grid:
+        key = picture.name, depth
+        grid = self._grids.get(key)
+        if grid is None:
+            grid = reduce(picture.draw(), depth)
+            self._grids.put(key, grid, grid.chars.size * _CELL_BYTES)
+        return grid
+
+
+def _crop(grid: Grid, top: int, left: int, cols: int, rows: int) -> Grid:
+    window = slice(top, top + rows), slice(left, left + cols)
+    chars = grid.chars[window].copy()
+    # Half a wide character cannot be shown.
+    chars[chars[:, 0] == 0, 0] = SPACE
+    if left + cols < grid.chars.shape[1]:
+        chars[grid.chars[window[0], left + cols] == 0, -1] = SPACE
+    return Grid(
+        chars, grid.fg[window].copy(), grid.bg[window].copy(), grid.attrs[window].copy(), grid.clusters
+    )
+
+
+class _Cache(Generic[Item]):
+    """Forgets what was used longest ago."""
+
+    def __init__(self, limit_bytes: int) -> None:
+        self._free_bytes = limit_bytes
+        self._entries: OrderedDict[Hashable, tuple[Item, int]] = OrderedDict()
+
+    def get(self, key: Hashable) -> Item | None:
+        entry = self._entries.get(key)
+        if entry is None:
+            return None
+        self._entries.move_to_end(key)
+        return entry[0]
+
+    def put(self, key: Hashable, item: Item, size_bytes: int) -> None:
+        self._entries[key] = item, size_bytes + _ENTRY_BYTES
+        self._free_bytes -= size_bytes + _ENTRY_BYTES
+        while self._free_bytes < 0:
+            self._free_bytes += self._entries.popitem(last=False)[1][1]

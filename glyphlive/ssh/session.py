@@ -1,0 +1,112 @@
+"""One SSH session: a seat at the show if it has a terminal, or else the answer to one command."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import aclosing
+
+import asyncssh
+
+from glyphlive.errors import GlyphError, TooMany
+from glyphlive.limits import SSH_VIEWERS
+from glyphlive.ssh.commands import answer
+from glyphlive.ssh.paint.depth import guess_depth
+from glyphlive.ssh.paint.text import cut
+from glyphlive.ssh.studio import Studio
+from glyphlive.ssh.viewer import Viewer
+from glyphlive.ssh.wire import Wire
+
+STALLED_S = 30.0
+
+log = logging.getLogger(__name__)
+
+
+class Session(asyncssh.SSHServerSession[bytes]):
+    """Subsystems such as SFTP are refused, as asyncssh does unless told otherwise."""
+
+    def __init__(self, studio: Studio, desks: asyncio.Semaphore, on_busy: Callable[[int], None]) -> None:
+        """`desks` bounds the commands being answered. `on_busy` gets 1 at the start, and -1 at the end."""
+        self._studio, self._desks, self._on_busy = studio, desks, on_busy
+        self._viewer: Viewer | None = None
+        self._answering: asyncio.Task[None] | None = None
+        self._writable = asyncio.Event()
+        self._writable.set()
+
+    def connection_made(self, chan: asyncssh.SSHServerChannel[bytes]) -> None:
+        self._channel = chan
+
+    def shell_requested(self) -> bool:
+        return True
+
+    def exec_requested(self, command: str) -> bool:
+        return True
+
+    def session_started(self) -> None:
+        channel, studio = self._channel, self._studio
+        term, command = channel.get_terminal_type(), channel.get_command()
+        self._on_busy(1)
+        if term is None or command is not None or len(studio.viewers) >= SSH_VIEWERS:
+            self._answering = studio.run(self._answer(command, term is not None))
+            return
+        sent = channel.get_environment_bytes()
+        depth = guess_depth(
+            {**{key.decode("latin-1"): sent[key].decode("latin-1") for key in sent}, "TERM": term}
+        )
+        wire = Wire(channel.get_extra_info("connection"), channel)
+        self._viewer = studio.admit(
+            wire, channel.get_extra_info("peername")[0], depth, channel.get_terminal_size()[:2]
+        )
+        studio.hub.ssh_viewers += 1
+
+    def data_received(self, data: bytes, datatype: asyncssh.DataType) -> None:
+        if self._viewer:
+            self._viewer.type(data)
+
+    def terminal_size_changed(self, width: int, height: int, pixwidth: int, pixheight: int) -> None:
+        if self._viewer:
+            self._viewer.resize(width, height)
+
+    def eof_received(self) -> bool:
+        """Stays open, for `ssh -n`."""
+        return True
+
+    def pause_writing(self) -> None:
+        self._writable.clear()
+
+    def resume_writing(self) -> None:
+        self._writable.set()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        if self._viewer:
+            self._studio.dismiss(self._viewer)
+            self._studio.hub.ssh_viewers -= 1
+        if self._answering:
+            self._answering.cancel()
+        if self._viewer or self._answering:
+            self._on_busy(-1)
+
+    async def _answer(self, command: str | None, in_terminal: bool) -> None:
+        line_end = b"\r\n" if in_terminal else b"\n"
+        try:
+            if in_terminal and command is None:
+                raise TooMany(
+                    f"The show is full, with {SSH_VIEWERS:,} terminals. Try again, or use a browser."
+                )
+            async with self._desks, aclosing(answer(command or "", self._studio.audience)) as pieces:
+                async for piece in pieces:
+                    self._channel.write(piece.replace(b"\n", line_end))
+                    await self._drain()
+        except GlyphError as error:
+            self._channel.write_stderr(
+                b"".join(cut(line, 500).encode() + line_end for line in str(error).split("\n"))
+            )
+            self._channel.exit(1)
+        except (TimeoutError, BrokenPipeError):
+            self._channel.abort()
+        else:
+            self._channel.exit(0)
+
+    async def _drain(self) -> None:
+        async with asyncio.timeout(STALLED_S):
+            await self._writable.wait()
+        await asyncio.sleep(0)

@@ -1,0 +1,171 @@
+"""Keeps every terminal up to date, on one beat and within a share of the event loop."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Coroutine, Iterable
+from typing import Self
+
+from glyphlive.audience import Audience
+from glyphlive.broadcast.hub import Hub
+from glyphlive.broadcast.messages import DuelChanged, Message, Output, StageCleared
+from glyphlive.errors import GlyphError
+from glyphlive.ssh.paint.depth import Depth
+from glyphlive.ssh.painter import Painter
+from glyphlive.ssh.projector import Replay, Screening
+from glyphlive.ssh.viewer import Link, Viewer
+from glyphlive.terminal.frames import PAUSE_S
+
+BEAT_S = 1 / 30
+SLICE_S = 0.001  # of painting and sending, before the rest of the server gets a turn
+REST_PER_BUSY_S = 0.5  # so terminals get at most two thirds of the loop, and a larger crowd gets fewer frames
+LONGEST_WAIT_FOR_PAUSE_S = 0.012
+STALLED_S = 5.0
+REVEAL_S = 4.0
+REVEAL_STEPS = 60
+LAST_VOTES_S = 0.5
+
+log = logging.getLogger(__name__)
+
+
+class Studio:
+    """Leaving the context gives every viewer their terminal back."""
+
+    def __init__(self, hub: Hub, audience: Audience, web_url: str) -> None:
+        self.hub, self.audience = hub, audience
+        self.viewers: set[Viewer] = set()
+        self.trouble: str | None = None  # shown to all, in place of the banner
+        self._painter = Painter(hub, audience, web_url)
+        self._owed: set[Viewer] = set()  # need a beat even if the show stands still
+        self._peopled = asyncio.Event()
+        self._errands: set[asyncio.Task[None]] = set()
+        self._duel = hub.duel
+        self._revealed_at = self._output_at = float("-inf")
+
+    async def __aenter__(self) -> Self:
+        self._unsubscribe = self.hub.subscribe(self._hear)
+        self._beating = asyncio.create_task(self._keep_time())
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._unsubscribe()
+        self._beating.cancel()
+        for viewer in list(self.viewers):
+            viewer.leave("The show has ended.\r\n")
+        tasks = [self._beating, *self._errands]
+        await asyncio.wait(tasks, timeout=LAST_VOTES_S)
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+        await self._painter.close()
+
+    def admit(self, link: Link, address: str, depth: Depth, size: tuple[int, int]) -> Viewer:
+        viewer = Viewer(self, link, address, depth)
+        self.viewers.add(viewer)
+        viewer.resize(*size)
+        self._peopled.set()
+        return viewer
+
+    def dismiss(self, viewer: Viewer) -> None:
+        self.viewers.discard(viewer)
+        self._owed.discard(viewer)
+        if not self.viewers:
+            self._peopled.clear()
+
+    def attend(self, viewer: Viewer) -> None:
+        """Has the viewer looked at on the next beat."""
+        if viewer in self.viewers:
+            self._owed.add(viewer)
+
+    def run(self, errand: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        """It may outlive its viewer, so a vote followed at once by `q` still counts."""
+        task = asyncio.create_task(errand)
+        self._errands.add(task)
+        task.add_done_callback(self._errands.discard)
+        return task
+
+    def _hear(self, message: Message) -> None:
+        if isinstance(message, Output):
+            self._output_at = time.monotonic()
+        elif isinstance(message, DuelChanged | StageCleared):
+            before, self._duel = self._duel, self.hub.duel
+            was, now = (duel and (duel.id, duel.phase) for duel in (before, self._duel))
+            if was != now:
+                revealed = was and was[1] == "voting" and now == (was[0], "done")
+                self._revealed_at = time.monotonic() if revealed else float("-inf")
+                for viewer in self.viewers:
+                    viewer.follow(before, self._duel)
+
+    async def _keep_time(self) -> None:
+        due = time.monotonic()
+        while await self._peopled.wait():
+            await self._await_pause()
+            started = time.monotonic()
+            try:
+                await self._beat(started)
+            except Exception:
+                log.exception("The show could not be painted for terminals")
+                await asyncio.sleep(1)
+            now = time.monotonic()
+            due = max(due + BEAT_S, now + (now - started) * REST_PER_BUSY_S)
+            await asyncio.sleep(due - now)
+
+    async def _await_pause(self) -> None:
+        """A screen taken in the middle of a script's frame would show it torn or blank for a whole beat."""
+        give_up_at = time.monotonic() + LONGEST_WAIT_FOR_PAUSE_S
+        while (wait_s := min(self._output_at + PAUSE_S, give_up_at) - time.monotonic()) > 0.0005:
+            await asyncio.sleep(wait_s)
+
+    async def _beat(self, now: float) -> None:
+        progress = (now - self._revealed_at) / REVEAL_S
+        reveal = (
+            int(progress * REVEAL_STEPS) / REVEAL_STEPS if progress < 1 and not self.hub.playback else None
+        )
+        owed, self._owed = self._owed, set()
+        due: Iterable[Viewer] = list(self.viewers) if self._painter.begin_beat(reveal, self.trouble) else owed
+        yield_at = now + SLICE_S
+        for viewer in due:
+            if viewer in self.viewers:
+                try:
+                    self._serve(viewer, now)
+                except Exception:  # one window that cannot be painted must not freeze the others
+                    log.exception("A window of %d×%d could not be painted", *viewer.size)
+                    viewer.leave("Your window could not be painted. The server's log says why.\r\n")
+            if time.monotonic() > yield_at:
+                await asyncio.sleep(0)
+                yield_at = time.monotonic() + SLICE_S
+
+    def _serve(self, viewer: Viewer, now: float) -> None:
+        """A viewer who is behind is sent nothing, and later goes straight to the present."""
+        if not (viewer.link.ready() and viewer.allowance.available(now)):
+            self._owed.add(viewer)
+            if now - viewer.served_at > STALLED_S:
+                viewer.shown = None  # which would keep its screens in memory
+            return
+        screening = viewer.replay and self._replayed(viewer, viewer.replay, now)
+        if viewer.view.notice:
+            viewer.forget_old_notice(now)
+        if viewer.view.notice or viewer.replay:
+            self._owed.add(viewer)
+        view = (
+            viewer.view._replace(notice="Loading the replay…")
+            if viewer.replay and not screening
+            else viewer.view
+        )
+        viewer.shown, data = self._painter.update(
+            viewer.shown, viewer.size, view, screening or self._painter.stage
+        )
+        viewer.served_at = now
+        if data:
+            viewer.link.write(data)
+            viewer.allowance.spend(len(data))
+
+    def _replayed(self, viewer: Viewer, replay: Replay, now: float) -> Screening | None:
+        found = self._painter.projector.replay(replay, now)
+        if isinstance(found, Screening):
+            return found
+        if isinstance(found, GlyphError):
+            viewer.tell(str(found))
+        if found or replay.at is not None:
+            viewer.replay = None
+        return None
