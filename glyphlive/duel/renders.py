@@ -19,7 +19,7 @@ def unpack(data: bytes) -> bytes:
 
 def warm_up() -> None:
     """Gets the imports over with before a duel is waiting on them."""
-    import glyphlive.terminal.measures
+    import glyphlive.picture.measures
     import glyphlive.terminal.scan  # noqa: F401
 
 
@@ -30,21 +30,21 @@ def seal(events: list[tuple[float, str]], timestamp: int) -> bytes:
 
 
 def measure(kind: Kind, recording: bytes) -> Measures:
-    from glyphlive.terminal.measures import measure_cast
+    from glyphlive.picture.measures import measure
 
-    return measure_cast(unpack(recording))
+    return measure(kind, unpack(recording))
 
 
 def gif(kind: Kind, recordings: list[bytes | None], titles: list[str] | None) -> bytes:
-    from glyphlive.terminal.gif import render_gif
+    from glyphlive.picture.gif import render_gif
 
-    return render_gif([unpack(recording or seal([], 0)) for recording in recordings], titles)
+    return render_gif(kind, [recording and unpack(recording) for recording in recordings], titles)
 
 
 def thumbnail(kind: Kind, recording: bytes) -> bytes:
-    from glyphlive.terminal.gif import thumbnail
+    from glyphlive.picture.thumbnail import thumbnail
 
-    return thumbnail(unpack(recording))
+    return thumbnail(kind, unpack(recording))
 
 
 def diff(before: str, after: str, kind: Kind) -> bytes:

@@ -65,10 +65,10 @@ class Cast:
     data: bytes
 
     def changes(self) -> Iterator[tuple[float, str | Size]]:
-        """Output and resizes, with seconds since the start."""
+        """Output and resizes, with seconds since the start. Pauses are cut to the idle limit, if any."""
         lines = _lines(self.data)
         next(lines)
-        return _changes(lines, self.version)
+        return _changes(lines, self.version, self.idle_limit_s)
 
     @property
     def events(self) -> list[tuple[float, str]]:
@@ -95,7 +95,7 @@ def decode_cast(data: bytes) -> Cast:
     header, term = _header(*next(lines, (1, "")))
     cols, rows = _size(term.cols, term.rows)
     duration_s = 0.0
-    for t, change in _changes(lines, header.version):
+    for t, change in _changes(lines, header.version, header.idle_time_limit):
         duration_s = t
         if isinstance(change, Size):
             cols, rows = max(cols, change.cols), max(rows, change.rows)
@@ -144,9 +144,11 @@ def _header(number: int, line: str) -> tuple[_Header, _Term]:
     return header, _Term(header.width, header.height, header.theme)
 
 
-def _changes(lines: Iterable[tuple[int, str]], version: int) -> Iterator[tuple[float, str | Size]]:
+def _changes(
+    lines: Iterable[tuple[int, str]], version: int, idle_limit_s: float | None
+) -> Iterator[tuple[float, str | Size]]:
     decode = msgspec.json.Decoder(tuple[_Seconds, str, object]).decode
-    t = 0.0
+    recorded_s = skipped_s = 0.0
     for number, line in lines:
         try:
             seconds, code, data = decode(line)
@@ -154,7 +156,11 @@ def _changes(lines: Iterable[tuple[int, str]], version: int) -> Iterator[tuple[f
             raise BadInput(
                 f'Line {number} is not an event like [1.5, "o", "text"] ({error}). Mend or delete it.'
             ) from None
-        t = t + seconds if version == 3 else max(t, seconds)
+        before_s = recorded_s
+        recorded_s = before_s + seconds if version == 3 else max(before_s, seconds)
+        if idle_limit_s:
+            skipped_s += max(recorded_s - before_s - idle_limit_s, 0)
+        t = recorded_s - skipped_s
         if code == "o" and isinstance(data, str):
             yield t, data
         elif code == "r" and (size := re.fullmatch(r"(\d{1,9})x(\d{1,9})", str(data))):

@@ -1,9 +1,10 @@
 """The few calls that we make to libghostty, Ghostty's terminal emulator."""
 
 import re
+from collections.abc import Callable
 
 from pyghostty import Terminal
-from pyghostty._ffi import check, ffi, lib
+from pyghostty._ffi import check, ffi, lib, union_fn
 
 from glyphlive.terminal.snapshot import Snapshot, read_snapshot
 from glyphlive.terminal.widths import with_stand_ins
@@ -39,6 +40,26 @@ class Emulator:
 
     def resize(self, cols: int, rows: int) -> None:
         self._terminal.resize(cols, rows)
+
+    def moves_bottom_row(self, writing: Callable[[], None]) -> bool:
+        """Whether the row that is at the bottom has left it once `writing` is done."""
+        point, pin, place = (
+            ffi.new("GhosttyPointS*"),
+            ffi.new("GhosttyTrackedGridRef*"),
+            ffi.new("GhosttyPointCoordinate*"),
+        )
+        point.tag, point.value.y = lib.GHOSTTY_POINT_TAG_ACTIVE, self._terminal.size[1] - 1
+        track = union_fn(
+            "ghostty_terminal_grid_ref_track",
+            "GhosttyResult(*)(GhosttyTerminal, GhosttyPointS, GhosttyTrackedGridRef*)",
+        )
+        check(track(self._handle, point[0], pin), "track")
+        try:
+            writing()
+            gone = lib.ghostty_tracked_grid_ref_point(pin[0], point.tag, place)
+            return bool(gone or place.y != point.value.y)
+        finally:
+            lib.ghostty_tracked_grid_ref_free(pin[0])
 
     def snapshot(self) -> Snapshot:
         data, length = ffi.new("uint8_t**"), ffi.new("size_t*")

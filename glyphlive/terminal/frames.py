@@ -8,15 +8,16 @@ LONGEST_FRAME_S = 0.05  # so that a script that never pauses still has frames
 
 def frames(events: Iterable[tuple[float, str]]) -> Iterator[tuple[float, str]]:
     """Yields the time of each frame's last read, and its text."""
-    texts: list[str] = []
-    first_s = last_s = 0.0
-    for t, text in events:
-        if texts and (t - last_s >= PAUSE_S or t - first_s >= LONGEST_FRAME_S):
-            yield last_s, "".join(texts)
-            texts.clear()
-        if not texts:
-            first_s = t
-        texts.append(text)
-        last_s = t
-    if texts:
-        yield last_s, "".join(texts)
+    for reads in group_reads(events):
+        yield reads[-1][0], "".join([text for _, text in reads])
+
+
+def group_reads(events: Iterable[tuple[float, str]]) -> Iterator[list[tuple[float, str]]]:
+    reads: list[tuple[float, str]] = []
+    for event in events:
+        if reads and (event[0] - reads[-1][0] >= PAUSE_S or event[0] - reads[0][0] >= LONGEST_FRAME_S):
+            yield reads
+            reads = []
+        reads.append(event)
+    if reads:
+        yield reads

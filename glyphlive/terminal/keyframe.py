@@ -148,7 +148,7 @@ def _under(cursor: Cursor, command: str) -> str:
 def _modes(snapshot: Snapshot) -> str:
     top, bottom = snapshot.scroll_region
     needed = {
-        f"{top + 1};{bottom + 1}r": (top, bottom) != (0, len(snapshot.shown.chars) - 1),
+        f"{top + 1};{bottom + 1}r": snapshot.has_scroll_region,
         "?6h": Mode.ORIGIN in snapshot.modes,
         "?7l": Mode.WRAP not in snapshot.modes,
         "?25l": Mode.CURSOR_VISIBLE not in snapshot.modes,

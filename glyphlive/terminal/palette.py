@@ -54,7 +54,7 @@ def unpack(colours: NDArray[np.uint32]) -> Pixels:
 
 def pack(pixels: Pixels) -> NDArray[np.uint32]:
     wide = pixels.astype(np.uint32)
-    return wide[..., 0] << 16 | wide[..., 1] << 8 | wide[..., 2]
+    return np.asarray(wide[..., 0] << 16 | wide[..., 1] << 8 | wide[..., 2], np.uint32)
 
 
 def _resolve(colours: NDArray[np.uint32], default: int, theme: Theme) -> NDArray[np.uint32]:

@@ -59,6 +59,10 @@ class Screen:
                     end = self._skipped[-KEPT_OF_SKIPPED_CHARS:]
                     self._skipped = CANCEL + end[max(end.find("\x1b"), 0) :]
 
+    def feed_watching_bottom_row(self, text: str) -> bool:
+        """Feeds, and tells whether the bottom row was moved, as scrolling moves it."""
+        return self._emulator.moves_bottom_row(lambda: self.feed(text))
+
     def resize(self, cols: int, rows: int) -> None:
         self._snapshot = self._keyframe = self._grid = None
         self._emulator.resize(cols, rows)

@@ -87,6 +87,10 @@ class Snapshot:
     def shown(self) -> Buffer:
         return self.alternate or self.primary
 
+    @property
+    def has_scroll_region(self) -> bool:
+        return self.scroll_region != (0, len(self.primary.chars) - 1)
+
 
 def read_snapshot(data: bytes) -> Snapshot:
     screens: list[list[bytes]] = []  # each screen's own record, then its pages
@@ -146,7 +150,7 @@ def _buffer(records: list[bytes], rows: int) -> Buffer:
 
 
 def _styles(data: bytes) -> Styles:
-    # Read big-endian, a colour's kind, red, green and blue are already a Grid's colour, bar the index's place.
+    # Read big-endian, a colour's kind, red, green and blue are a Grid's colour, but for an index's place.
     words = np.frombuffer(data, ">u4").reshape(-1, 4).T.astype(np.uint32, order="C")
     styles = np.where(words >> 24 == 1, INDEXED | words >> 16 & 0xFF, words)
     styles[FLAGS] = words[FLAGS].byteswap()
@@ -162,7 +166,7 @@ def _page(page: bytes, clusters: dict[str, int]) -> tuple[NDArray[np.uint32], St
     cells, at = _cells(page, _skip_links(page, _PAGE_HEADER.size + entries.nbytes, link_count), cols, rows)
 
     low, high = cells.astype(np.uint32), (cells >> 26).astype(np.uint32)
-    kind, content = low & 3, low >> 2 & 0xFFFFFF
+    kind, content = low & 3, low >> np.uint32(2) & np.uint32(0xFFFFFF)
     styles = table.take(high & 0xFFFF, axis=1)
     erased = kind >= 2  # such a cell holds a background colour in place of a character
     if erased.any():
