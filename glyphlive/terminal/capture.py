@@ -113,6 +113,8 @@ async def open_capture(order: Order) -> AsyncIterator[Capture]:
         except TimeoutError:
             process.kill()
             await process.communicate()
+        finally:
+            Path(order.script_path).unlink(missing_ok=True)  # noqa: ASYNC240 (left only by a killed recorder)
 
 
 async def capture_alone(order: Order) -> Run:

@@ -13,12 +13,12 @@ from glyphlive.terminal.sandbox import Sandbox, Script, order_for
 
 _TIMEOUT_S = 30  # generous, since a loaded machine is no reason to refuse
 _PROBE = """
-const fs = require('fs');
+const fs = require('fs'), { execFileSync } = require('child_process');
 const attempts = {
   'read a file': () => fs.readFileSync(canary),
   'write a file': () => fs.writeFileSync(canary + '.new', ''),
   'chmod a file': () => fs.chmodSync(canary, 0o666),
-  'start a process': () => require('child_process').execFileSync(process.execPath, ['-v'], { stdio: 'inherit' }),
+  'start a process': () => execFileSync(process.execPath, ['-v'], { stdio: 'inherit' }),
   'signal a process': () => process.kill(process.ppid, 0),
   'open a socket': () => new Promise((reached, refused) => {
     require('net').connect(port, '127.0.0.1', reached).on('error', refused);
@@ -56,8 +56,8 @@ def _read_report(run: Run, sandbox: Sandbox) -> dict[str, bool]:
         report: dict[str, bool] = json.loads(run.text.strip().rpartition("\n")[2])
     except ValueError:
         raise Unavailable(
-            f"Node.js {sandbox.node.version} does not run inside the sandbox ({sandbox.name}). Put a build from "
-            f"https://nodejs.org first on PATH, or use the Docker image. It exited with {run.exit_code}: "
-            f"{run.text.strip()[:500]}"
+            f"Node.js {sandbox.node.version} does not run inside the sandbox ({sandbox.name}). "
+            "Put a build from https://nodejs.org first on PATH, or use the Docker image. "
+            f"It exited with {run.exit_code}: {run.text.strip()[:500]}"
         ) from None
     return report

@@ -15,7 +15,7 @@ from glyphlive.terminal.capture import Run, capture_alone, open_capture
 from glyphlive.terminal.proof import prove
 from glyphlive.terminal.recorder_process import clock
 from glyphlive.terminal.sandbox import Sandbox, Script, find_sandbox, order_for
-from glyphlive.terminal.scan import Violation, scan
+from glyphlive.terminal.scan import Violation, may_be_module, scan
 from glyphlive.workers import Workers
 
 __all__ = ["Run", "Script", "Violation", "prove_sandbox", "record", "run_script", "vet"]
@@ -90,7 +90,7 @@ async def record(
 async def run_script(code: str, timeout_s: float) -> tuple[int, str]:
     """The exit code and plain output of code run in the sandbox. The rules of the game do not apply to it."""
     script = Script(_tidy(code), colour=False)
-    if re.search(r"\b(import|export|await)\b", code) and not await _node_accepts(script):
+    if may_be_module(code) and not await _node_accepts(script):
         script = replace(script, module=True)
     run = await capture_alone(order_for(script, await prove_sandbox(), timeout_s))
     return run.exit_code, run.text

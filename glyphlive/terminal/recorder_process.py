@@ -1,4 +1,4 @@
-"""The recorder: one small process for each script, which owns its PTY, stamps its output and kills it on time.
+"""The recorder: a small process per script, which owns its PTY, stamps its output and kills it on time.
 
 It is a process of its own so that a busy, stopped or dead server changes none of that. It imports almost
 nothing, since a duel waits for it to start. Messages are marshalled, and the recorder's are length-prefixed:
@@ -21,7 +21,7 @@ from glyphlive.terminal.confine import KernelRules, confine
 
 Chunks = list[tuple[float, bytes]]
 Ending = tuple[int, bool, bool, float]
-"""Exit status (minus the signal, if one ended it), whether it timed out, whether throttled, and its duration."""
+"""The exit status (negative for a signal), whether it timed out, whether throttled, and its duration."""
 
 LENGTH_BYTES = 4
 
@@ -114,7 +114,7 @@ class _Child:
     """The script's process, which is killed at the deadline whatever else the recorder is waiting for."""
 
     def __init__(self, order: Order, terminal: int, deadline: float) -> None:
-        self.timed_out = False
+        self._deadline = deadline
         self._status: int | None = None
         complaints, complain = os.pipe()
         self._pid = os.fork()
@@ -122,32 +122,33 @@ class _Child:
             _become_script(order, terminal, complain)
         os.close(terminal)
         os.close(complain)
-        signal.signal(signal.SIGALRM, self._time_out)
+        signal.signal(signal.SIGALRM, lambda *_: os.kill(self._pid, signal.SIGKILL))
         signal.setitimer(signal.ITIMER_REAL, max(deadline - clock(), 0.001))
         if complaint := os.read(complaints, 1000):  # exec closes the pipe
             self.end()
             raise OSError(complaint.decode(errors="replace"))
 
-    def running(self) -> bool:
-        if self._status is None:
-            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM])  # a reaped pid must never be killed
-            pid, status = os.waitpid(self._pid, os.WNOHANG)
-            self._status = os.waitstatus_to_exitcode(status) if pid else None
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
-        return self._status is None
+    @property
+    def timed_out(self) -> bool:
+        return self._status == -signal.SIGKILL and clock() >= self._deadline
+
+    def lingers(self) -> bool:
+        """Whether it still runs, with time left. From the first call on, the caller keeps the deadline."""
+        self._reap(os.WNOHANG)
+        return self._status is None and clock() < self._deadline
 
     def end(self) -> int:
         """Kills the script if it still runs, and returns its exit status."""
-        signal.signal(signal.SIGALRM, signal.SIG_IGN)
-        if self._status is None:
+        while self._status is None:
             os.kill(self._pid, signal.SIGKILL)
-            self._status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+            self._reap(0)
         return self._status
 
-    def _time_out(self, *_: object) -> None:
-        if self.running():
-            self.timed_out = True
-            os.kill(self._pid, signal.SIGKILL)
+    def _reap(self, options: int) -> None:
+        signal.setitimer(signal.ITIMER_REAL, 0)  # once reaped, the pid may be another's
+        pid, status = os.waitpid(self._pid, options)
+        if pid:
+            self._status = os.waitstatus_to_exitcode(status)
 
 
 def _become_script(order: Order, terminal: int, complain: int) -> None:
@@ -202,7 +203,7 @@ def _record(order: Order) -> tuple[_Outbox, Ending]:
     child = _Child(order, terminal, zero + order.timeout_s)
     try:
         _capture(master, zero, throttle, outbox)
-        while child.running():  # it is about to exit, or has closed its terminal and carries on
+        while child.lingers():  # it is about to exit, or has closed its terminal and carries on
             outbox.flush()
             if select.select((_FROM_SERVER,), (), (), _SEND_EVERY_S)[0]:
                 raise EOFError

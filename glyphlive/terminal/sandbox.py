@@ -62,5 +62,5 @@ def order_for(script: Script, sandbox: Sandbox, timeout_s: float) -> Order:
 
 
 def _neutral_folder() -> Path:
-    """Stack traces show the script's path to the crowd, and TMPDIR may name the user. Memory outlasts a full disk."""
+    """Stack traces show the path, and TMPDIR may name the user. /dev/shm also outlasts a full disk."""
     return Path("/dev/shm" if os.access("/dev/shm", os.W_OK) else "/tmp").resolve()

@@ -74,7 +74,7 @@ def _landlock_version() -> int:
         return int(landlock.landlock_abi_version())
     except (landlock.LandlockError, ValueError) as error:  # ValueError: it failed to word its own error
         raise Unavailable(
-            "Landlock is not available. Use Linux 5.13 or newer with `landlock` in its `lsm=` boot parameter; "
+            "Landlock is not available. Use Linux 5.13 or newer with `landlock` among its `lsm=` modules; "
             "in a container, Docker 23 or newer; on Windows, WSL 2 after `wsl --update`."
         ) from error
 

@@ -1,7 +1,8 @@
-"""The rules of the game, checked on a script's syntax tree. The sandbox, not this, is the security boundary."""
+"""The rules of the game, checked on a script's syntax tree. The security boundary is the sandbox."""
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal
 
 import esprima
@@ -62,18 +63,29 @@ class Scan(Struct, frozen=True):
 
 
 def scan(code: str) -> Scan:
-    """Finds the first broken rule. Like Node 22, it takes code as CommonJS unless only a module would parse."""
+    """Finds the first broken rule. Like Node 22, it takes code for CommonJS unless only a module parses."""
     reached = []
-    for module in (False, True):
-        parser = Parser(code, {"sourceType": "module" if module else "script"})
-        parser.context.inFunctionBody = not module  # CommonJS allows a top-level return
+    for module in (False, True) if may_be_module(code) else (False,):
         try:
-            tree = parser.parseModule() if module else parser.parseScript()
-        except (esprima.Error, RecursionError):
-            reached.append(parser.scanner.index)
+            tree = _parse(code, module)
+        except esprima.Error as error:
+            reached.append(error.index or 0)
+        except RecursionError:
+            reached.append(len(code))
         else:
             return Scan(True, module, min(_in_tree(tree), key=lambda found: found.line, default=None))
-    return Scan(False, reached[1] > reached[0], next(_in_tokens(code), None))
+    return Scan(False, reached[-1] > reached[0], next(_in_tokens(code), None))
+
+
+def may_be_module(code: str) -> bool:
+    return bool(re.search(r"\b(import|export|await)\b", code))
+
+
+def _parse(code: str, module: bool) -> Node:
+    """The parser itself, without the validating pass of `esprima.parse`: Node reports those errors better."""
+    parser = Parser(code, {"sourceType": "module" if module else "script"})
+    parser.context.inFunctionBody = not module  # CommonJS allows a top-level return
+    return parser.parseModule() if module else parser.parseScript()
 
 
 def _violation(rule: Rule, line: int, what: str) -> Violation:
@@ -89,7 +101,7 @@ def _in_tree(tree: Node) -> Iterator[Violation]:
 
 
 def _only_inspected(node: Node, scope: Scope) -> Iterator[Node]:
-    """The names in idioms that load nothing: `typeof require`, `require.main === module`, `instanceof Function`."""
+    """Names in idioms that load nothing: `typeof require`, `require.main === module`, `instanceof`."""
     if node.operator == "typeof":
         yield node.argument
     elif node.operator == "instanceof":
@@ -120,7 +132,7 @@ def _loading(how: Rule, specifier: Node, scope: Scope) -> tuple[Rule, str]:
 
 
 def _is_function_constructor(node: Node, scope: Scope) -> bool:
-    """`(() => {}).constructor`, the same through getPrototypeOf, `x.constructor.constructor`, `f.constructor("…")`."""
+    """Such as `(() => {}).constructor`, `x.constructor.constructor` and `f.constructor("code")`."""
     if node.type == "CallExpression":
         takes_text = node.arguments and constant_text(node.arguments[-1], scope) is not None
         return bool(takes_text) and _is_constructor(node.callee, scope)
@@ -137,13 +149,11 @@ def _is_constructor(node: Node, scope: Scope) -> bool:
 
 
 def _in_tokens(code: str) -> Iterator[Violation]:
-    """For valid code beyond the parser. With no scopes to go by, a global declared anywhere counts as local."""
+    """For valid code beyond the parser. With no scopes to go by, a name declared anywhere is local."""
     tokens = [("", 0), ("", 0), *_tokens(code), ("", 0)]
     words = [word for word, _ in tokens]
     declarers = ("const", "let", "var", "function", "class")
-    local = {word for before, word in zip(words, words[1:], strict=False) if before in declarers} - {
-        "require"
-    }
+    local = {word for before, word in pairwise(words) if before in declarers} - {"require"}
     for (word, line), owner, before, after in zip(tokens[2:], words, words[1:], words[3:], strict=False):
         path = member_path(member_path("globalThis", owner), word) if before in (".", "?.") else word
         if path == "import" and after not in (".", ":"):

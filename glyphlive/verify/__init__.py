@@ -1,0 +1,1 @@
+"""`glyphlive verify`: experiments on a real, throwaway server."""
