@@ -1,0 +1,118 @@
+"""policy.json and its readable twin, rebuilt from the vault's files with no model call."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+
+from glyphlive.errors import BadInput
+from glyphlive.lab import recipes, settings
+from glyphlive.lab.files import Fields, Lab
+from glyphlive.lab.records import Budget, Policy, Route, Suspended, now_ms
+from glyphlive.lab.routes import dollars, draw_routes
+from glyphlive.lab.survey import Survey
+from glyphlive.models.ledger import Ledger
+from glyphlive.models.rules import ADVERSE_FILE, HOME_FILE, suspensions
+
+FILE = "policy.json"
+SCHEMA = "glyph-arena/policy@1"
+DEMO_NOTICE = "This is the demo vault. Every task, model, answer and figure in it is made up."
+
+_BINDING_FILES = (recipes.FILE, settings.FILE, ADVERSE_FILE, HOME_FILE)
+_ROUTE_FIELDS = set(Route.__struct_fields__)
+_GENERATOR = f"glyphlive {version('glyphlive')}"
+
+
+def iso(ms: float) -> str:
+    return datetime.fromtimestamp(ms / 1000, UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def draw_policy(lab: Lab, survey: Survey) -> Policy:
+    field, spend = survey.field, Ledger(lab.vault, lab.cap_usd).spend()
+    stamp = iso(field.now_ms)
+    return Policy(
+        schema=SCHEMA,
+        generated_at=stamp,
+        generator=_GENERATOR + (" (made-up demo data)" if survey.settings.demo else ""),
+        routes=draw_routes(survey.standings, field, stamp),
+        suspended=[
+            Suspended(it.model, it.domain, iso(it.until), it.why)
+            for it in suspensions(field.events, field.now_ms)
+        ],
+        home_only=field.rules.domains,
+        budget=Budget(spend.month, spend.cap_usd, spend.spent_usd),
+        unblinding=survey.unblinding(),
+    )
+
+
+def rebuild(lab: Lab) -> Policy:
+    """Holds the lock throughout, so that a slower process cannot overwrite a newer policy."""
+    with lab.vault.lock():
+        survey = Survey(lab)
+        policy = draw_policy(lab, survey)
+        lab.write_json(FILE, _keeping_unknown_fields(lab, policy))
+        lab.vault.write_atomic("policy.md", _markdown(policy, survey).encode())
+    return policy
+
+
+def in_force(lab: Lab) -> Policy:
+    """The written policy, unless it is damaged or older than a rule, or a suspension in it has ended."""
+    if lab.version(FILE)[0] > max(lab.version(name)[0] for name in _BINDING_FILES):
+        with suppress(BadInput):
+            policy = lab.vault.read_json(FILE, Policy)
+            if policy and all(suspension.until > iso(now_ms()) for suspension in policy.suspended):
+                return policy
+    return rebuild(lab)
+
+
+class _Earlier(msgspec.Struct):
+    routes: list[Fields] = []
+
+
+def _keeping_unknown_fields(lab: Lab, policy: Policy) -> Fields:
+    fresh: Fields = msgspec.to_builtins(policy)
+    try:
+        earlier = lab.vault.read_json(FILE, dict[str, Any]) or {}
+        routes = {_league_of(route): route for route in msgspec.convert(earlier, _Earlier).routes}
+    except (BadInput, msgspec.ValidationError):
+        return fresh
+    for route in fresh["routes"]:
+        route |= {k: v for k, v in routes.get(_league_of(route), {}).items() if k not in _ROUTE_FIELDS}
+    return fresh | {key: value for key, value in earlier.items() if key not in fresh}
+
+
+def _league_of(route: Fields) -> str:
+    return str([route.get(part) for part in ("domain", "kind", "weight")])
+
+
+def _markdown(policy: Policy, survey: Survey) -> str:
+    budget, unblinding = policy.budget, policy.unblinding
+    judged = sum(duel.decided_by == "judge" for duel in survey.duels.values())
+    lines = [
+        "# Routing policy\n",
+        *([f"> {DEMO_NOTICE}\n"] if survey.settings.demo else []),
+        f"Written by {policy.generator} at {policy.generated_at}. Edits here are lost at the next rebuild.\n",
+        "| Tasks | Recipe | Verdict | Duels | Why |\n|---|---|---|---|---|",
+    ]
+    for route in policy.routes:
+        name = survey.recipes[route.recipe].name if route.recipe else "none"
+        cells = (route.league, name, route.verdict.replace("_", " "), route.games, route.why)
+        lines.append(f"| {' | '.join(map(_as_text, cells))} |")
+    lines += [
+        f"\n- Home Only: {_as_text(', '.join(policy.home_only))}, and any task whose domain is unknown.",
+        f"- Spent in {budget.month}: {dollars(budget.spent_usd)} of {dollars(budget.cap_usd)}.",
+        f"- Unblinding: {unblinding.agree} of {unblinding.picks} blind picks matched the route then in force.",
+        *([f"- A judge decided {judged} of the duels; those verdicts are model-labelled."] if judged else []),
+        *(
+            _as_text(f"- Suspended until {it.until}: {it.model} in {it.domain}, for {it.why}.")
+            for it in policy.suspended
+        ),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _as_text(value: object) -> str:
+    return re.sub(r"[\\|<>\[\]*_]", r"\\\g<0>", " ".join(str(value).split()))
