@@ -5,7 +5,7 @@ import ipaddress
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 from urllib.parse import urlsplit
 
 import msgspec
@@ -167,6 +167,8 @@ def _read(value: object, shape: type[Section], where: str) -> Section:
         return msgspec.convert(value, shape, strict=False)
     except msgspec.ValidationError as error:
         problem, _, key = str(error).replace(" | null", "").partition(" - at `$.")
+        if key == "kind`":
+            problem = f"it is one of {', '.join(get_args(Kind))}"
         raise BadInput(f"in {where}, correct {'`' + key if key else 'the table'}: {problem}.") from None
 
 
@@ -179,7 +181,14 @@ def _table(value: object, where: str) -> dict[str, Any]:
 def _check_keys(table: dict[str, Any], known: list[str], where: str) -> None:
     for key in table:
         if key not in known:
-            raise BadInput(f"in {where}, `{key}` is not a setting. {_suggest(key, known)}")
+            raise BadInput(f"in {where}, `{key}` is not a setting. {_relocate(key) or _suggest(key, known)}")
+
+
+def _relocate(key: str) -> str | None:
+    if key == "vault":
+        return "Move it above the first [section]."
+    homes: dict[str, type[Struct]] = {**_SECTIONS, "providers.NAME": ProviderConfig}
+    return next((f"Move it under [{name}]." for name in homes if key in homes[name].__struct_fields__), None)
 
 
 def _suggest(word: str, known: list[str]) -> str:

@@ -9,6 +9,7 @@ from glyphlive.duel.records import Contestant, Corner, Kind
 from glyphlive.errors import GlyphError, OverBudget, Refused
 from glyphlive.models.calls import Answer, Call, CallFailed, OnProgress, Progress, Purpose
 from glyphlive.models.gate import Gate
+from glyphlive.models.target import Target
 
 __all__ = ["OVER_BUDGET", "Progress", "compose"]
 
@@ -73,10 +74,22 @@ async def _fill(
 
     if found:
         corner.code, corner.extraction = found.code, found.extraction
+    if answer.text:
+        corner.possible_cache = await gate.memory.note_answer(target.name, answer.sha256)
+    _rule(corner, answer, found, budget, target)
+    corner.out_of_default_budget = corner.status == "TRUNCATED" and contestant.max_tokens is None
+
+
+def _rule(corner: Corner, answer: Answer, found: Extracted | None, budget: int, target: Target) -> None:
+    """Gives the corner a status if its last answer left nothing to run."""
     advice = f"even on a second try with {budget:,} tokens. Raise this contestant's max_tokens."
     if _cut_off(answer, found):
         corner.status, corner.detail = "TRUNCATED", f"The token limit cut the answer off, {advice}"
-        corner.out_of_default_budget = contestant.max_tokens is None
+        if answer.completion_tokens and answer.completion_tokens < budget * 0.9:
+            corner.cure = (
+                f"The answer was cut off at {answer.completion_tokens:,} tokens, short of its max_tokens of "
+                f"{budget:,}, so the model's context may be full. {target.provider.preset.context_cure}"
+            )
     elif answer.finish_reason == "content_filter" and not (found and found.closed):
         corner.status, corner.detail = "PROVIDER_ERROR", "The provider's content filter stopped the answer."
     elif not answer.text:

@@ -37,11 +37,12 @@ _LANGUAGES: dict[Kind, _Language] = {
 _NO_TAG = ("", "text", "txt", "plaintext", "code")
 
 _FENCE = re.compile(r"`{3,}|~{3,}")
+_GLUED_CLOSER = re.compile(r"(?<!`)`{3,}+\s*+$|(?<=[;})])`{3,}+\s*+[A-Z][^\"'`]*+$")
 _INFO = re.compile(r"[ \t]*+\{?\.?([A-Za-z][\w+#.-]*+)?(.*)")
 _ATTRIBUTES = re.compile(r"[:{}]|\s++(\{|[\w-]++=[\"'\w]|[\w./-]++\s*+$)|\s*+$")
 _NONCE_ECHO = re.compile(r"\s*+(<!--\s*+)?nonce:\s*+[0-9a-f]{8,}\s*+(-->)?\s*+", re.I)
 _STARTS_CODE = re.compile(
-    r"""\s*+(//|/\*|\#(!|version|define|ifdef)|@\w|;?\(|["']use\ |[\w$.]++(\(|\[|\s*+[-+*]?=)
+    r"""\s*+(//|/\*|\#(!|version|define|ifdef)|@\w|;?[(\[]|["']use\ |[\w$.]++(\(|\[|\s*+[-+*]?=)
     |(const|let|var|function|class|async|await|import|export|precision|uniform|out|void|float|vec\d|fn|struct)\b
     |(for|while|if|try|do)\s*+[({])""",
     re.X,
@@ -71,7 +72,7 @@ def extract(reply: str, kind: Kind) -> Extracted | None:
     lines = [line for line in re.split(r"\r\n?|\n", reply) if not _NONCE_ECHO.fullmatch(line)]
     blocks = _split(lines, language)
     fenced = [block for block in blocks if block.fence and _holds_code(block, language)]
-    bare = max((_bare_code(block.lines, language) for block in _unfenced(blocks)), key=len)
+    bare = max((_bare_code(block.lines, language) for block in blocks if not block.fence), key=len)
     # An untagged fence that opens after a whole program and never closes is that program's stray closer.
     if bare and not any(block.tag or block.closed for block in fenced):
         fenced = [block for block in fenced if len(_bare_code(block.lines, language)) > len(bare)]
@@ -81,28 +82,33 @@ def extract(reply: str, kind: Kind) -> Extracted | None:
     return Extracted(bare, "heuristic", closed=False) if bare else None
 
 
-def _merit(block: _Block, language: _Language) -> tuple[bool, bool, int]:
+def _merit(block: _Block, language: _Language) -> tuple[bool, int]:
+    """An untagged block must be much the longer to beat a tagged one."""
     text = block.text
-    return bool(language.hint.search(text)), block.tag in language.tags, len(text)
+    return bool(language.hint.search(text)), len(text) * (3 if block.tag in language.tags else 1)
 
 
 def _holds_code(block: _Block, language: _Language) -> bool:
     if block.tag in language.tags:
         return bool(block.text)
-    return block.tag in _NO_TAG and any(_is_code(line) for line in block.lines)
+    return block.tag in _NO_TAG and any(map(_STARTS_CODE.match, block.lines))
 
 
 def _split(lines: list[str], language: _Language) -> list[_Block]:
     blocks = [_Block()]
+    in_bare_code = False  # where tildes are part of a picture
     for line in lines:
         block = blocks[-1]
         if block.fence:
             blocks += _continue_fenced(block, line, language)
-        elif opened := _open(line, language):
+        elif (opened := _open(line, language)) and (
+            "```" in line or opened[0].tag in language.tags or not in_bare_code
+        ):
             block.lines.append(line.partition(opened[0].fence)[0])
             blocks += opened
         else:
             block.lines.append(line)
+            in_bare_code = in_bare_code or bool(_STARTS_CODE.match(line))
     return blocks
 
 
@@ -113,13 +119,13 @@ def _open(line: str, language: _Language) -> list[_Block]:
         return []
     before, tag, rest = line[: fence.start()], (info[1] or "").lower(), info[2]
     block = _Block(fence[0], tag, 0 if before.strip() else len(before))
-    if before.strip() and fence[0][0] == "~" and tag not in language.tags:
+    if tag in ("markdown", "md") or before.lstrip().startswith("//"):
         return []
     if _ATTRIBUTES.match(rest) and fence[0] not in rest:
-        return [block] if tag or fence[0][0] == "`" or len(fence[0]) <= 4 else []  # more tildes are a picture
+        return [block]
+    if before.strip() and not (tag in language.tags and rest[:1].isspace() and fence[0] in rest):
+        return []  # a string or a sentence that mentions a fence
     if tag not in language.tags:
-        if before.strip():
-            return []
         block.tag, rest = "", line[fence.end() :]
     code, closer, _ = rest.partition(fence[0])
     block.lines.append(code)
@@ -137,33 +143,20 @@ def _continue_fenced(block: _Block, line: str, language: _Language) -> list[_Blo
         if not rest or rest.lstrip()[0].isalpha():
             block.closed = True
             return [_Block()]
-    elif stripped.endswith(block.fence) and mark == "`" and "//" not in line:
-        block.lines.append(line.rstrip().rstrip(mark))
+    elif (
+        mark == "`" and (glued := _GLUED_CLOSER.search(line)) and "//" not in line and block.fence in glued[0]
+    ):
+        block.lines.append(line[: glued.start()])
         block.closed = True
         return [_Block()]
     block.lines.append(line[min(block.indent, len(line) - len(line.lstrip())) :])
     return []
 
 
-def _unfenced(blocks: list[_Block]) -> list[_Block]:
-    """The stretches outside fences. Untagged tildes around no code were part of a picture."""
-    stretches = [_Block()]
-    for block in blocks:
-        if not block.fence:
-            stretches[-1].lines += block.lines
-        elif block.fence[0] == "~" and not block.tag:
-            stretches[-1].lines[-1:] = [stretches[-1].lines[-1] + block.fence] if stretches[-1].lines else []
-            stretches[-1].lines += [*block.lines, *[block.fence] * block.closed]
-        else:
-            stretches.append(_Block())
-    return stretches
-
-
 def _bare_code(lines: list[str], language: _Language) -> str:
     """The lines from the first that reads as code to the last, if they are plainly a program."""
     code = [number for number, line in enumerate(lines) if _is_code(line)]
-    first = next((number for number in code if _STARTS_CODE.match(lines[number])), None)
-    text = "" if first is None else "\n".join(lines[first : code[-1] + 1]).strip()
+    text = "\n".join(lines[code[0] : code[-1] + 1]).strip() if code else ""
     return text if language.proof.search(text) else ""
 
 

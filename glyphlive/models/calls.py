@@ -36,6 +36,15 @@ class ToolCall(Struct, frozen=True):
     id: str
     name: str
     arguments: str  # JSON text as the model wrote it, so perhaps invalid
+    extra_content: Any = None  # Gemini's opaque signature, which it wants back with the result
+
+    def as_json(self) -> dict[str, Any]:
+        call = {
+            "id": self.id,
+            "type": "function",
+            "function": {"name": self.name, "arguments": self.arguments},
+        }
+        return call | {"extra_content": self.extra_content} if self.extra_content else call
 
 
 class Answer(Struct, frozen=True, kw_only=True):
@@ -55,10 +64,7 @@ class Answer(Struct, frozen=True, kw_only=True):
         """The assistant's turn, to continue a conversation with."""
         if not self.tool_calls:
             return {"role": "assistant", "content": self.text}
-        calls = [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-            for call in self.tool_calls
-        ]
+        calls = [call.as_json() for call in self.tool_calls]
         return {"role": "assistant", "content": self.text or None, "tool_calls": calls}
 
 

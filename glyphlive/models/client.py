@@ -19,6 +19,7 @@ from glyphlive.vault import UNREADABLE_JSON
 Shape = TypeVar("Shape")
 
 CONNECT_TIMEOUT_S = 10
+USAGE_WAIT_S = 10  # after the finish, for a server that leaves the stream open
 ERROR_BYTES = 64 * 1024
 LISTING_BYTES = 16 * 1024**2
 _READ_BYTES = 64 * 1024
@@ -48,10 +49,15 @@ class Client:
         """Fills `reply`, or raises CallFailed. Cancelling closes the connection."""
         url = f"{provider.base_url}/chat/completions"
         try:
-            async with self._request(provider, url, body, {}, timeout_s) as response:
+            async with (
+                self._request(provider, url, body, {}, timeout_s) as response,
+                asyncio.timeout(None) as usage_wait,
+            ):
                 while not reply.done and (data := await response.content.read(_READ_BYTES)):
                     reply.feed(data)
                     on_read()
+                    if reply.finish_reason and usage_wait.when() is None:
+                        usage_wait.reschedule(asyncio.get_running_loop().time() + USAGE_WAIT_S)
                     await asyncio.sleep(0)  # a read that is already buffered does not yield
         except _Interrupted as failure:
             if not reply.finish_reason:  # after it, only the usage can have been lost

@@ -17,8 +17,8 @@ from glyphlive.models.calls import Answer, Call, CallFailed, OnProgress, Progres
 from glyphlive.models.catalog import Catalog
 from glyphlive.models.client import Client
 from glyphlive.models.ledger import Entry, Ledger, Spend
+from glyphlive.models.memory import Memory
 from glyphlive.models.providers import Providers
-from glyphlive.models.reasoners import Reasoners
 from glyphlive.models.reply import Reply
 from glyphlive.models.target import Abilities, Target
 from glyphlive.vault import Vault
@@ -67,7 +67,7 @@ class Gate:
     def __init__(self, providers: Providers, vault: Vault, cap_usd: float) -> None:
         self.providers = providers
         self.vault = vault
-        self._reasoners = Reasoners(providers.data_dir / "reasoning_models.json")
+        self.memory = Memory(providers.data_dir / "models.json")
         self._ledger = Ledger(vault, cap_usd)
         self._reserving = (
             asyncio.Lock()
@@ -101,7 +101,7 @@ class Gate:
                 failure.cost_usd = tab.cost_usd
                 await asyncio.sleep(self._wait_before_retry(call, failure, attempt))
         if reply.content.reasoned or reply.usage.reasoning_tokens:
-            await self._reasoners.add(target.name)
+            await self.memory.note_reasoning(target.name)
         answer = _answer(call, target, reply, tab)
         tab.finish(answer.text)
         return answer
@@ -115,7 +115,7 @@ class Gate:
         if not provider.on_loopback and provider.is_local(own_host=True):
             own_host = (await self._home_only()).owns(provider.host)
         facts = await self.catalog.facts(provider, model_id)
-        return Target(provider, model_id, facts, own_host, f"{provider.name}/{model_id}" in self._reasoners)
+        return Target(provider, model_id, facts, own_host, self.memory.reasons(f"{provider.name}/{model_id}"))
 
     async def abilities(self, model: str) -> Abilities:
         return (await self.target(model)).abilities()

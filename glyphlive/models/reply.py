@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from glyphlive.limits import SCRIPT_BYTES
 from glyphlive.models import failures
@@ -49,6 +50,7 @@ class _ToolDelta(Struct):
     index: int | None = None
     id: str | None = None
     function: _Function | None = None
+    extra_content: Any = None
 
 
 class _Part(Struct):
@@ -101,8 +103,8 @@ class Reply:
         self._generated: list[str] = []  # to recognise in an error message
         self._generated_chars = 0
         self._tool_chars = 0
-        self._tools: list[tuple[str, str, list[str]]] = []
-        self._tool_at: dict[int | None, tuple[str, str, list[str]]] = {}
+        self._tools: list[tuple[ToolCall, list[str]]] = []  # each with the pieces of its arguments
+        self._tool_at: dict[int | None, tuple[ToolCall, list[str]]] = {}
 
     @property
     def state(self) -> Literal["waiting", "thinking", "writing"]:
@@ -112,7 +114,7 @@ class Reply:
 
     @property
     def tool_calls(self) -> list[ToolCall]:
-        return [ToolCall(call_id, name, "".join(parts) or "{}") for call_id, name, parts in self._tools]
+        return [replace(call, arguments="".join(pieces) or "{}") for call, pieces in self._tools]
 
     def feed(self, data: bytes) -> None:
         if not self._streamed:
@@ -156,10 +158,6 @@ class Reply:
         try:
             chunk = _decode_chunk(data)
         except UNREADABLE_JSON:
-            if event.data.count(b"\n{") + event.data.count(b"\n[DONE]") and self._streamed:
-                for line in event.data.split(b"\n"):  # a server that puts no blank line between events
-                    self._take_event(Event(line, is_error=False))
-                return
             raise _Unreadable(self._provider) from None
         choice = chunk.choices[0] if chunk.choices else _Choice()
         finish = (choice.finish_reason or "").lower()
@@ -202,16 +200,19 @@ class Reply:
 
     def _take_tool(self, delta: _ToolDelta) -> None:
         function = delta.function or _Function()
-        call = self._tool_at.get(delta.index)
+        call, pieces = self._tool_at.get(delta.index, (None, []))
         # Some servers give every call the same index, or none, so a new id also starts a new call.
-        if call is None or (function.name and (delta.index is None or (delta.id or call[0]) != call[0])):
-            call = (delta.id or f"call_{len(self._tools)}", function.name or "", [])
-            self._tool_at[delta.index] = call
-            self._tools.append(call)
-            self._tool_chars += len(call[0]) + len(call[1])
+        if call is None or (function.name and (delta.index is None or delta.id not in (None, "", call.id))):
+            call = ToolCall(
+                delta.id or f"call_{len(self._tools)}", function.name or "", "", delta.extra_content
+            )
+            pieces = []
+            self._tool_at[delta.index] = (call, pieces)
+            self._tools.append((call, pieces))
+            self._tool_chars += len(call.id) + len(call.name)
         arguments = function.arguments or ""
-        call[2].append(arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode())
-        self._tool_chars += len(call[2][-1])
+        pieces.append(arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode())
+        self._tool_chars += len(pieces[-1])
 
     def _reported(self, data: bytes) -> CallFailed:
         return failures.stream_error(self._provider, self._model_id, data, "".join(self._generated))

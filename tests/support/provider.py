@@ -18,6 +18,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from glyphlive.config import load_config
+from glyphlive.models.calls import Call
 from glyphlive.models.gate import Gate
 from glyphlive.models.providers import Providers
 from glyphlive.vault import Vault
@@ -180,3 +181,7 @@ async def gate_for(folder, toml):
     providers = Providers(config, folder / "data")
     async with Gate(providers, Vault(folder / "vault"), config.budget.monthly_cap_usd) as gate:
         yield gate
+
+
+def call(model="mock/m", text="Hello", max_tokens=1000, purpose="show", **settings):
+    return Call(model, [{"role": "user", "content": text}], max_tokens, purpose, **settings)
