@@ -89,7 +89,10 @@ def load_config(path: Path | None) -> Config:
     except UnicodeError:
         raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise BadInput(f'{path} is not valid TOML: {error}. A setting reads key = "text".') from None
+        raise BadInput(
+            f'{path} is not valid TOML: {error}. A setting reads key = "text". If it was pasted, look there '
+            "for a ``` line, curly quotes or a no-break space."
+        ) from None
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
 

@@ -55,7 +55,6 @@ MIGRATIONS = [
         choice TEXT NOT NULL,
         PRIMARY KEY (duel, voter)
     ) WITHOUT ROWID;
-    CREATE TABLE answers (model TEXT, sha256 TEXT, PRIMARY KEY (model, sha256)) WITHOUT ROWID;
     CREATE TABLE documents (key TEXT PRIMARY KEY, value BLOB NOT NULL);
     """,
 ]
@@ -160,11 +159,6 @@ class Store:
         sql = "SELECT choice FROM votes WHERE duel = ? AND voter = ?"
         row = await self._read(lambda db: db.execute(sql, (duel_id, voter)).fetchone())
         return row[0] if row else None
-
-    async def note_answer(self, model: str, sha256: str) -> bool:
-        """Remembers an answer, and says whether this model has given the very same one before."""
-        sql = "INSERT OR IGNORE INTO answers VALUES (?, ?)"
-        return await self._write(lambda db: db.execute(sql, (model, sha256)).rowcount == 0)
 
     async def document(self, key: str, shape: type[Result]) -> Result | None:
         sql = "SELECT value FROM documents WHERE key = ?"

@@ -65,7 +65,6 @@ async def test_reasoning_and_keys_reach_no_socket_page_log_or_file(tmp_path):
             await listening
 
     assert {request.headers["authorization"] for request in provider.requests} == {f"Bearer {KEY}"}
-    assert {form for form, status in statuses.items() if status == "OK"} == set(answers)
     places = {
         "websocket": "".join(messages).encode() + typed_text(messages),
         "ssh": bytes(terminal.received) + repr(listed).encode(),
@@ -77,6 +76,7 @@ async def test_reasoning_and_keys_reach_no_socket_page_log_or_file(tmp_path):
     assert b"failed on attempt" in log
     assert [name for name, found in places.items() if SHOWN.encode() not in found] == []
     assert [name for name, found in (places | {"log": log}).items() if THOUGHT[:8].encode() in found] == []
+    assert {form for form, status in statuses.items() if status == "OK"} == set(answers)
 
 
 def typed_text(messages):

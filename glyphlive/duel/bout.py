@@ -46,7 +46,7 @@ class Bout:
         self.box = BallotBox(venue.voters_per_address, self._write_votes)
         self._venue = venue
         self._rig = venue.rigs[self.duel.kind]
-        self._composer = Composer(entry, venue.gate, venue.library.store, venue.hub, self._rig, self.on_stage)
+        self._composer = Composer(entry, venue.gate, venue.hub, self._rig, self.on_stage)
         self._cue = asyncio.Event()
         self._held = self.duel.hold and self.duel.started_at is None
         self._to_repair: list[Side] = []

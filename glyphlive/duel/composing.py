@@ -2,30 +2,26 @@
 
 import asyncio
 import time
-from contextlib import suppress
 
 from msgspec.structs import replace
 
 from glyphlive.broadcast.hub import Hub
 from glyphlive.broadcast.messages import Composing
-from glyphlive.duel.compose import Progress, compose
+from glyphlive.duel.compose import compose
 from glyphlive.duel.prompts import repair_prompt
 from glyphlive.duel.records import SIDES, Attempt, Contestant, Corner, Side
 from glyphlive.duel.rig import Rig
-from glyphlive.errors import Unavailable
 from glyphlive.library import Entry
+from glyphlive.models.calls import Progress
 from glyphlive.models.gate import Gate
-from glyphlive.store import Store
 
 BLIND_TICK_S = 0.5
 
 
 class Composer:
-    def __init__(
-        self, entry: Entry, gate: Gate, store: Store, hub: Hub, rig: Rig, on_stage: asyncio.Event
-    ) -> None:
+    def __init__(self, entry: Entry, gate: Gate, hub: Hub, rig: Rig, on_stage: asyncio.Event) -> None:
         self._duel, self._request = entry.duel, entry.request
-        self._gate, self._store, self._hub, self._rig = gate, store, hub, rig
+        self._gate, self._hub, self._rig = gate, hub, rig
         self._on_stage = on_stage
 
     async def answer(self, side: Side) -> Corner:
@@ -82,10 +78,7 @@ class Composer:
                 shown = len(typed)
 
         corner = await compose(self._gate, self._duel.kind, self._contestant(side), task, relay)
-        corner = replace(corner, name=self._duel.corners[side].name, source="model")
-        if corner.code and corner.answer_sha256:
-            with suppress(Unavailable):
-                corner.possible_cache = await self._store.note_answer(corner.name, corner.answer_sha256)
+        corner.name = self._duel.corners[side].name  # ratings go by the model, whatever the request called it
         rival = self._duel.corners["b" if side == "a" else "a"]
         if corner.possible_cache and (rival.name, rival.answer_sha256) == (corner.name, corner.answer_sha256):
             rival.possible_cache = True

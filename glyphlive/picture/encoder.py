@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 
+from glyphlive.picture.quantise import quantise
 from glyphlive.picture.raster import Canvas
-from glyphlive.terminal.palette import unpack
 
 MOST_COLOURS = 255  # and one index for "as before"
 LONGEST_DELAY_CS = 0xFFFF
-_SAMPLED_COLOURS = 1500
 _LOOP_FOREVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\x00\x00\x00"
 _UNCHANGED = 1 << 24
 _KEEP_FRAME = 1
@@ -62,10 +61,10 @@ class GifEncoder:
 
     def _indexed(self, patch: Canvas) -> Image.Image:
         colours = _distinct(patch)
-        palette, self._index_of_colour[colours] = _quantise(colours, patch)
-        self._index_of_colour[_UNCHANGED] = transparent = len(palette) // 3
+        palette, self._index_of_colour[colours] = quantise(colours, _areas(colours, patch), MOST_COLOURS)
+        self._index_of_colour[_UNCHANGED] = transparent = len(palette)
         image = Image.fromarray(self._index_of_colour.take(patch))
-        image.putpalette(palette + bytes(3))
+        image.putpalette(palette.tobytes() + bytes(3))
         image.info["transparency"] = transparent
         return image
 
@@ -79,25 +78,9 @@ def _distinct(patch: Canvas) -> NDArray[np.uint32]:
     return colours.compress(np.diff(colours, prepend=~colours[:1]) != 0)
 
 
-def _quantise(colours: NDArray[np.uint32], patch: Canvas) -> tuple[bytes, NDArray[np.uint8]]:
-    """A palette, and each colour's index in it."""
-    if len(colours) <= MOST_COLOURS:
-        return unpack(colours).tobytes(), np.arange(len(colours), dtype=np.uint8)
-    flat = _flat_colours(patch)
-    sample = _strip(colours[:: len(colours) // _SAMPLED_COLOURS + 1])
-    chosen = sample.quantize(MOST_COLOURS - len(flat), Image.Quantize.MAXCOVERAGE)
-    indexes = np.array(_strip(colours).quantize(palette=chosen, dither=Image.Dither.NONE))[0]
-    palette = bytes(chosen.getpalette() or [])
-    indexes[colours.searchsorted(flat)] = len(palette) // 3 + np.arange(len(flat))
-    return palette + unpack(flat).tobytes(), indexes
-
-
-def _flat_colours(patch: Canvas) -> NDArray[np.uint32]:
-    """Those that fill large areas. They are kept exact, or a background would shimmer from frame to frame."""
-    sample = patch[::5, ::7]
-    colours, counts = np.unique(sample[sample != _UNCHANGED], return_counts=True)
-    return np.asarray(colours[counts > counts.sum() / 32])
-
-
-def _strip(colours: NDArray[np.uint32]) -> Image.Image:
-    return Image.fromarray(unpack(colours[None]))
+def _areas(colours: NDArray[np.uint32], patch: Canvas) -> NDArray[np.int64]:
+    """Roughly how much each colour fills, and never nothing."""
+    sampled, counts = np.unique(patch[::4, ::4], return_counts=True)
+    areas = np.ones(len(colours) + 1, np.int64)  # the last is for the unchanged pixels
+    areas[colours.searchsorted(sampled)] += counts
+    return areas[:-1]

@@ -4,6 +4,8 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -27,21 +29,36 @@ def letter(text: str, width: int, height: int, *, bold: bool) -> tuple[Image.Ima
     text = unicodedata.normalize("NFC", text)
     size = round(height * _EM_PER_CELL_HEIGHT)
     path = next((path for path in _candidates(text, bold) if _has(path, size, text[0])), _SYMBOLS)
+    drawn = _emoji(text[0], height - 1) if path == _EMOJI else _text(text, path, size, height)
+    drawn.thumbnail((width, height), Image.Resampling.LANCZOS)
+    cell = Image.new("RGBA", (width, height))
+    cell.paste(drawn, ((width - drawn.width) // 2, (height - drawn.height) // 2))
+    return cell, path == _EMOJI
+
+
+def _text(text: str, path: Path, size: int, height: int) -> Image.Image:
+    """Common accents are laid over the character. Other marks need a shaping engine, and are left out."""
     font = _font(path, size)
-    # Without a shaping engine a joiner or selector would be drawn as a box, and a mark as a dotted circle.
-    text = text[0] + "".join(mark for mark in text[1:4] if "\u0300" <= mark <= "\u036f")
-    advance = round(font.getlength(text[0]))
-    picture = Image.new("RGBA", (max(width, advance), height))
-    draw = ImageDraw.Draw(picture)
-    origin = ((picture.width - advance) // 2, round(height * _BASELINE))
-    draw.text(origin, text[0], "white", font, anchor="ls", embedded_color=path == _EMOJI)
-    for mark in text[1:]:
-        draw.text(origin, mark, "white", _font(_SYMBOLS, size), anchor="ls")
-    if picture.width > width:
-        fitted = picture.resize((width, round(height * width / picture.width)), Image.Resampling.LANCZOS)
-        picture = Image.new("RGBA", (width, height))
-        picture.paste(fitted, (0, (height - fitted.height) // 2))
-    return picture, path == _EMOJI
+    picture = Image.new("RGBA", (max(round(font.getlength(text[0])), 1), height))
+    draw, origin = ImageDraw.Draw(picture), (0, round(height * _BASELINE))
+    draw.text(origin, text[0], "white", font, anchor="ls")
+    for mark in text[1:4]:
+        if "\u0300" <= mark <= "\u036f":
+            draw.text(origin, mark, "white", _font(_SYMBOLS, size), anchor="ls")
+    return picture
+
+
+def _emoji(char: str, size: int) -> Image.Image:
+    room = Image.new("RGBA", (2 * size, 2 * size))
+    font: Any = _font(_EMOJI, size)
+    renderer = font.font
+    # Pillow sizes its bitmap by a glyph's outline. These have only colour layers, so it is given ours.
+    font.font = SimpleNamespace(render=lambda text, _, *rest: renderer.render(text, lambda *_: room.im, *rest))
+    try:
+        font.getmask2(char, "RGBA", start=(1, 1))
+    finally:
+        font.font = renderer
+    return room.crop(room.getbbox())
 
 
 def _candidates(text: str, bold: bool) -> Iterator[Path]:

@@ -48,7 +48,9 @@ _GUARD = 'read _; kill -s KILL -- "-$1"; rm -rf "$2" || { sleep 1; rm -rf "$2"; 
 def find_chromium(configured: str | None) -> str | None:
     """The configured program if there is one, else the first that is installed."""
     if configured:
-        return shutil.which(Path(configured).expanduser())
+        return shutil.which(
+            str(Path(configured).expanduser().absolute()) if "/" in configured else configured
+        )
     folders = (Path("/Applications"), Path("~/Applications").expanduser())
     apps = (f"{folder}/{app}.app/Contents/MacOS/{app}" for folder in folders for app in _MAC_APPS)
     return next(filter(None, map(shutil.which, (*_COMMANDS, *apps))), None)
@@ -64,13 +66,13 @@ async def run_chromium(program: str) -> AsyncIterator[DevTools]:
     """Leaving kills all its processes and deletes its profile. Raises Unavailable if it does not start."""
     home = Path(tempfile.mkdtemp(prefix="glyphlive-referee-"))
     flags = [*_FLAGS, f"--user-data-dir={home / 'profile'}", *([] if can_sandbox() else ["--no-sandbox"])]
-    # Our own environment holds provider keys.
-    environment = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(home), "TMPDIR": str(home)}
+    # Ours holds provider keys. TMPDIR is relative because a socket goes there, and its path must be short.
+    environment = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(home), "TMPDIR": "."}
     with (home / "stderr").open("wb") as stderr:
         browser = await asyncio.create_subprocess_exec(
             "/bin/sh", "-c", _LAUNCH, "sh", program, *flags, "about:blank",
             stdin=PIPE, stdout=PIPE, stderr=stderr, env=environment, limit=2 * REPORT_BYTES,
-            start_new_session=True,
+            cwd=home, start_new_session=True,
         )  # fmt: skip
     guard = await asyncio.create_subprocess_exec(
         "/bin/sh", "-c", _GUARD, "sh", str(browser.pid), str(home),

@@ -21,10 +21,6 @@ class DevTools:
         self._ids = count(1)
         self.handlers: dict[str, Callable[[Fields], None]] = {}
 
-    @property
-    def closed(self) -> bool:
-        return self._writer.is_closing()
-
     def send(self, method: str, session: str | None = None, **params: object) -> int:
         """Sends a command whose answer nobody waits for."""
         call_id = next(self._ids)
@@ -36,8 +32,6 @@ class DevTools:
 
     async def call(self, method: str, session: str | None = None, **params: object) -> Fields:
         """Raises Unavailable if the browser refuses, or has gone."""
-        if self.closed:
-            raise Unavailable("The referee's browser has stopped.")
         call_id = self.send(method, session, **params)
         while (message := await self._receive()).get("id") != call_id:
             if handler := self.handlers.get(message.get("method", "")):

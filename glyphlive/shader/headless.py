@@ -1,4 +1,4 @@
-"""The referee's one page, in a headless browser. Its files are handed over the pipe, so no server is needed."""
+"""The referee's one page, in a headless browser. Its files come down the pipe, not from a server."""
 
 import asyncio
 import base64
@@ -18,6 +18,11 @@ START_S = 60
 _ORIGIN = "https://referee.invalid"  # WebGPU wants a secure context, and this name can never resolve
 _MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript"}
 _POLICY = "default-src 'none'; script-src 'self'"
+_PING_S = 5
+_JUDGE = """{
+  const pulse = setInterval(() => console.debug("alive"), 250);
+  import("./js/shader/judge.js").then(({ judge }) => judge(%s)).finally(() => clearInterval(pulse));
+}"""
 
 
 class HeadlessPage:
@@ -25,15 +30,25 @@ class HeadlessPage:
         self._devtools = devtools
         self._session = session
 
-    @property
-    def closed(self) -> bool:
-        return self._devtools.closed
+    async def responds(self) -> bool:
+        try:
+            await asyncio.wait_for(self.evaluate("0"), _PING_S)
+        except (Unavailable, TimeoutError):
+            return False
+        return True
 
     async def report(self, case: Case) -> str:
-        argument = msgspec.json.encode(msgspec.json.encode(case).decode()).decode()
-        return await self.evaluate(
-            f"import('./js/shader/judge.js').then(m => m.judge(JSON.parse({argument})))"
-        )
+        """Raises TimeoutError if the page freezes, and with it the watchdog that it keeps."""
+        silence_s = case.allowance.stall_s + _PING_S
+        now = asyncio.get_running_loop().time
+        async with asyncio.timeout(silence_s) as frozen:
+            self._devtools.handlers["Runtime.consoleAPICalled"] = lambda _: frozen.reschedule(
+                now() + silence_s
+            )
+            try:
+                return await self.evaluate(_JUDGE % msgspec.json.encode(case).decode())
+            finally:
+                del self._devtools.handlers["Runtime.consoleAPICalled"]
 
     async def evaluate(self, expression: str) -> str:
         answer = await self._devtools.call(
@@ -64,8 +79,10 @@ async def _open_page(devtools: DevTools) -> HeadlessPage:
     await devtools.call("Fetch.enable")  # on the browser itself, so that workers are covered too
     target = await devtools.call("Target.createTarget", url="about:blank")
     attached = await devtools.call("Target.attachToTarget", targetId=target["targetId"], flatten=True)
-    await devtools.call("Page.navigate", attached["sessionId"], url=f"{_ORIGIN}/referee.html")
-    return HeadlessPage(devtools, attached["sessionId"])
+    session = attached["sessionId"]
+    await devtools.call("Page.navigate", session, url=f"{_ORIGIN}/referee.html")
+    await devtools.call("Runtime.enable", session)
+    return HeadlessPage(devtools, session)
 
 
 def _answer(devtools: DevTools, paused: Fields, files: dict[str, Path]) -> None:

@@ -34,7 +34,7 @@ class Referee:
     def __init__(self, chromium: str | None = None, allowance: Allowance | None = None) -> None:
         self.page_allowed = False
         self._chromium = chromium
-        self._allowance = allowance or Allowance()
+        self.allowance = allowance or Allowance()
         self._volunteers: list[Volunteer] = []
         self._browser = contextlib.AsyncExitStack()
         self._page: HeadlessPage | None = None
@@ -73,7 +73,7 @@ class Referee:
 
         Raises Unavailable, with a message for the presenter, when the fault is not the shader's.
         """
-        case = Case(kind, source, self._allowance)
+        case = Case(kind, source, self.allowance)
         async with self._turn:
             try:
                 return await self._judge_headless(case)
@@ -97,7 +97,7 @@ class Referee:
                 await self._kill_browser()
 
     async def _open_page(self) -> HeadlessPage:
-        if self._page and not self._page.closed:
+        if self._page and await self._page.responds():
             return self._page
         await self._kill_browser()
         program = find_chromium(self._chromium)

@@ -66,5 +66,6 @@ def read_report(report: str) -> Ruling:
         raise Unavailable(f"The referee's report cannot be read: {error}.") from error
     if isinstance(found, _Unable):
         raise Unavailable(f"The referee cannot judge this shader. {found.reason}")
-    footage = found.footage and encode_footage(found.footage)
-    return Ruling(**msgspec.structs.asdict(found) | {"footage": footage})
+    fields = msgspec.structs.asdict(found)
+    fields["footage"] = found.footage and encode_footage(found.footage)
+    return Ruling(**fields)

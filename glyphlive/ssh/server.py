@@ -29,6 +29,7 @@ SHUTDOWN_S = 1.0
 
 # The client's order decides, so ChaCha20, its first choice and our costliest, has to be left out.
 CIPHERS = ["aes128-gcm@openssh.com", "aes256-gcm@openssh.com", "aes128-ctr", "aes256-ctr"]
+MACS = ["hmac-sha2-256-etm@openssh.com", "hmac-sha2-256"]
 # Finite-field Diffie-Hellman is left out: one exchange can hold the loop for a third of a second.
 KEY_EXCHANGES = "mlkem768x25519-sha256,curve25519-sha256*,ecdh-sha2-nistp256"
 
@@ -50,6 +51,7 @@ async def serve_ssh(
                 server_version="glyphlive",
                 kex_algs=KEY_EXCHANGES,
                 encryption_algs=CIPHERS,
+                mac_algs=MACS,
                 compression_algs=None,  # it would be done again for each viewer
                 max_startups=HANDSHAKES,
                 max_sessions=SESSIONS_PER_CONNECTION,

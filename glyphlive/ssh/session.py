@@ -52,7 +52,7 @@ class Session(asyncssh.SSHServerSession[bytes]):
         depth = guess_depth(
             {**{key.decode("latin-1"): sent[key].decode("latin-1") for key in sent}, "TERM": term}
         )
-        wire = Wire(channel.get_extra_info("connection"), channel)
+        wire = Wire(channel)
         self._viewer = studio.admit(
             wire, channel.get_extra_info("peername")[0], depth, channel.get_terminal_size()[:2]
         )

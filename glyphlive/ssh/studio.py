@@ -100,14 +100,14 @@ class Studio:
         due = time.monotonic()
         while await self._peopled.wait():
             await self._await_pause()
-            started = time.monotonic()
+            started, used_s = time.monotonic(), time.thread_time()
             try:
                 await self._beat(started)
             except Exception:
                 log.exception("The show could not be painted for terminals")
                 await asyncio.sleep(1)
             now = time.monotonic()
-            due = max(due + BEAT_S, now + (now - started) * REST_PER_BUSY_S)
+            due = max(due + BEAT_S, now + (time.thread_time() - used_s) * REST_PER_BUSY_S)
             await asyncio.sleep(due - now)
 
     async def _await_pause(self) -> None:

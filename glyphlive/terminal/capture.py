@@ -54,7 +54,8 @@ class Capture:
         await self._receive()
 
     def start(self, zero: float) -> None:
-        self._orders.write(marshal.dumps(zero))
+        if not self._orders.is_closing():  # `follow` will say why
+            self._orders.write(marshal.dumps(zero))
 
     async def follow(self, on_output: Callable[[Timed], None]) -> Run:
         """Passes on the output as it comes, never cut inside a character."""

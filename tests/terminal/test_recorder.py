@@ -25,7 +25,8 @@ import asyncio, sys
 from glyphlive.terminal import recorder
 recorder.KILL_AFTER_S = float(sys.argv[1])
 quiet, up = lambda *_: None, lambda _: print(flush=True)
-asyncio.run(recorder.record({{"a": recorder.Script({FOREVER!r})}}, on_start=quiet, on_output=up, on_exit=quiet))
+scripts = {{"a": recorder.Script({FOREVER!r})}}
+asyncio.run(recorder.record(scripts, on_start=quiet, on_output=up, on_exit=quiet))
 """
 
 

@@ -28,7 +28,7 @@ void main() {
   for (float gate = 1.0; gate <= GATES; gate++) {
     float z = floor(travelled) + gate;
     float depth = z - travelled;
-    float turn = TAU * z / (6.0 * GATES) * 2.0;
+    float turn = TAU * z / (3.0 * GATES);
     vec2 p = uv * depth * 0.42 + eye - track(z);
     p = mat2(cos(turn), sin(turn), -sin(turn), cos(turn)) * p;
 

@@ -25,7 +25,7 @@ fn hexagon(p: vec2f) -> f32 {
   for (var gate = 1.0; gate <= GATES; gate += 1.0) {
     let z = floor(travelled) + gate;
     let depth = z - travelled;
-    let turn = TAU * z / (6.0 * GATES) * 2.0;
+    let turn = TAU * z / (3.0 * GATES);
     var p = uv * depth * 0.42 + eye - track(z);
     p = mat2x2f(cos(turn), sin(turn), -sin(turn), cos(turn)) * p;
 

@@ -79,8 +79,7 @@ _BLOCK_COVER = {
 # Characters, and the braille that is most like them.
 _LIKENESS = {
     ".,·˙∙⋅": "⠄", "'`\"^°": "⠁", "_": "⣀", "-~─━═": "⠒", "=": "⠶", ":;": "⠅", "|!│┃║()[]{}Il1i": "⡇",
-    "/╱": "⡜", "\\╲": "⢣", "┌╭╔┏": "⡖", "┐╮╗┓": "⡆", "└╰╚┗": "⠓", "┘╯╝┛": "⠃", "+┼╬╋├┤┬┴": "⡗",
-    "•◦o*<>": "⠶", "#@%&$MW●■◆": "⣿",
+    "/╱": "⡜", "\\╲": "⢣", "+": "⡗", "•◦o*<>": "⠶", "#@%&$MW●■◆": "⣿",
 }  # fmt: skip
 _DOTS = {char: ord(braille) - BRAILLE for chars, braille in _LIKENESS.items() for char in chars}
 
@@ -94,7 +93,8 @@ def _dots(char: str) -> int:
 
 
 def _is_pictorial(char: str) -> bool:
-    return not char.isascii() and (char.isalpha() or ord(char) in _EMOJI_PLANE or wcwidth(char) == 2)
+    foreign_letter = char.isalpha() and not char.isascii()
+    return foreign_letter or "─" <= char <= "╰" or ord(char) in _EMOJI_PLANE or wcwidth(char) == 2
 
 
 UPPER_COVER = GlyphTable(np.uint16, lambda char: _BLOCK_COVER.get(char, (0, 0))[0])
@@ -104,4 +104,4 @@ DOTS = GlyphTable(np.uint8, _dots)
 """A character as the eight dots of a braille cell; 0 for blanks and blocks."""
 
 PICTORIAL = GlyphTable(np.uint8, _is_pictorial)
-"""1 for katakana, emoji and the like: chosen for their looks, and not as a stroke of a drawing."""
+"""1 for katakana, emoji, box lines and the like, which look more like themselves than any dots would."""

@@ -21,7 +21,7 @@ from glyphlive.terminal.palette import Pixels, pack, to_rgb
 Colours = NDArray[np.uint32]
 Indices = NDArray[np.intp]
 
-DOTS_BELOW_SCALE = 0.7  # above this, hardly a character is lost by keeping them as they are
+DOTS_BELOW_SCALE = 0.55  # above this, enough characters survive for a drawing to read as it is
 CROWDED = 0.7
 
 # Row and column of each bit of a braille pattern.

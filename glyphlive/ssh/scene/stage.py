@@ -1,6 +1,6 @@
 """The main scene: a duel in its two panes, or the lobby between duels."""
 
-from glyphlive.duel.records import SIDES, Duel, Side
+from glyphlive.duel.records import SIDES, Corner, Duel, Side
 from glyphlive.limits import COLS, ROWS
 from glyphlive.ssh.paint.text import PLAIN, Line, centre, shorten, wrap
 from glyphlive.ssh.scene import bars, corner, theme
@@ -8,6 +8,8 @@ from glyphlive.ssh.scene.layout import Layout
 from glyphlive.ssh.scene.reveal import reveal_card
 from glyphlive.ssh.scene.state import Bill, Moment, Pane, Scene, Tile, View, clamp, tile
 from glyphlive.ssh.scene.theme import CORNER, QUIET, STRONG
+
+DIED_AT_ONCE_S = 0.5
 
 _ALWAYS = [("?", "help"), ("q", "quit")]
 _WORDMARK = (
@@ -20,7 +22,8 @@ _WORDMARK = (
 
 def stage_scene(moment: Moment, view: View, duel: Duel, bill: Bill, layout: Layout) -> Scene:
     reach = (ROWS - layout.pane_rows, COLS - layout.pane_cols) if layout.cropped else (0, 0)
-    offset = clamp(view.offset or (reach[0] // 2, reach[1] // 2), reach)
+    start = (0, 0) if _is_error_text(duel.corners[layout.sides[0]]) else (reach[0] // 2, reach[1] // 2)
+    offset = clamp(view.offset or start, reach)
     revealing = moment.reveal is not None and not bill.replay
     caption = " ".join(filter(None, [bill.caption, _arrows(offset, reach)]))
     tiles = _surround(moment, view, duel, bill, layout)
@@ -34,7 +37,8 @@ def stage_scene(moment: Moment, view: View, duel: Duel, bill: Bill, layout: Layo
             label = "✓ your vote" if view.choice == side else f"press {side} to vote"
         tiles += corner.frame(duel, side, label, top, left, cols, rows)
         if pictured:
-            panes.append(Pane(side, top + 1, left + 1, cols, rows, offset if layout.cropped else None))
+            pan = offset if layout.cropped else (0, 0) if _is_error_text(duel.corners[side]) else None
+            panes.append(Pane(side, top + 1, left + 1, cols, rows, pan))
         else:
             tiles.append(
                 tile(top + 1, left + 1, _card(moment, duel, side, revealing, cols, rows), cols, rows)
@@ -43,6 +47,11 @@ def stage_scene(moment: Moment, view: View, duel: Duel, bill: Bill, layout: Layo
             notes = [] if revealing else corner.notes(duel, side, pictured, cols, layout.notes)
             tiles.append(tile(top + rows + 2, left + 1, notes, cols, layout.notes))
     return Scene(layout.cols, layout.rows, tiles, tuple(panes), offset, reach)
+
+
+def _is_error_text(corner: Corner) -> bool:
+    """A script that died at once left Node's complaint at the top left, which scaling would make illegible."""
+    return corner.status == "ERROR" and (corner.duration_s or 0) < DIED_AT_ONCE_S
 
 
 def _arrows(offset: tuple[int, int], reach: tuple[int, int]) -> str:

@@ -99,11 +99,10 @@ function frame(t) {
   return out;
 }
 
-const start = performance.now();
 process.stdout.write('\x1b[?25l\x1b[2J');
 (function tick() {
-  const t = (performance.now() - start) / 1000;
+  const t = performance.now() / 1000;
   if (t >= SECONDS) return process.stdout.write('\x1b[0m\x1b[?25h');
   process.stdout.write(frame(t));
-  setTimeout(tick, 1000 / FPS - ((performance.now() - start) % (1000 / FPS)) + 1);
+  setTimeout(tick, 1000 / FPS - (performance.now() % (1000 / FPS)) + 1);
 })();

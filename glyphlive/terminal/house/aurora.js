@@ -26,10 +26,10 @@ function skyColumn(x, t) {
   return Array.from({ length: SHORE }, (_, y) => {
     if (y >= pines[x]) return [0, 4, 8];
     if (y >= peaks[x]) {
-      const snow = Math.exp((peaks[x] - y) / 2.5) * (peaks[x] < (peaks[x - 1] ?? 0) ? 1 : 0.45);
+      const snow = Math.exp((peaks[x] - y) / 2.5) * (0.8 + 0.3 * Math.tanh((peaks[x - 3] ?? peaks[x]) - peaks[x]));
       return [8 + 60 * snow, 16 + 105 * snow, 34 + 105 * snow];
     }
-    const star = hash(x * 7.13 + y * 91.7) > 0.985 ? 90 + 60 * Math.sin(t * 2.5 + x * y) : 0;
+    const star = hash(x * 7.13 + y * 91.7) > 0.991 ? 80 + 55 * Math.sin(t * 2.5 + x * y) : 0;
     const colour = [4 + star, 6 + y * 0.6 + star, 22 + y * 0.9 + star];
     CURTAINS.forEach(({ height, low, high }, i) => {
       const above = folds[i].hem - y;
@@ -41,32 +41,33 @@ function skyColumn(x, t) {
   });
 }
 
+const shown = [];
 function frame(t) {
   const sky = Array.from({ length: W }, (_, x) => skyColumn(x, t));
   const pixel = (x, y) => {
     const depth = y - SHORE;
     const rippled = Math.min(W - 1, Math.max(0, Math.round(x + Math.sin(y * 1.7 + t * 3) * depth * 0.16)));
     const colour = depth < 0 ? sky[x][y] : sky[rippled][Math.max(0, SHORE - 1 - Math.round(depth * 2.2))];
-    return colour.map((value) => Math.min(255, value * (depth < 0 ? 1 : 0.55)) & 0xfc).join(';');
+    return colour.map((value) => Math.min(255, value * (depth < 0 ? 1 : 0.6)) | 0);
   };
-  let out = '', ink, paper;
-  for (let y = 0; y < H; y += 2) {
-    out += `\x1b[${y / 2 + 1}H`;
-    for (let x = 0; x < W; x++) {
-      const top = pixel(x, y), bottom = pixel(x, y + 1);
-      if (bottom !== paper) out += `\x1b[48;2;${(paper = bottom)}m`;
-      if (top !== bottom && top !== ink) out += `\x1b[38;2;${(ink = top)}m`;
-      out += top === bottom ? ' ' : '▀';
-    }
+  let out = '', cursor = -1, ink, paper;
+  for (let i = 0; i < (W * H) / 2; i++) {
+    const x = i % W, row = (i - x) / W, colours = [...pixel(x, row * 2), ...pixel(x, row * 2 + 1)];
+    if (shown[i]?.every((value, c) => Math.abs(value - colours[c]) < 6 + value / 20)) continue; // too slight to see
+    const [r, g, b, R, G, B] = (shown[i] = colours), top = `${r};${g};${b}`, bottom = `${R};${G};${B}`;
+    if (cursor !== i || x === 0) out += `\x1b[${row + 1};${x + 1}H`;
+    if (bottom !== paper) out += `\x1b[48;2;${(paper = bottom)}m`;
+    if (top !== ink) out += `\x1b[38;2;${(ink = top)}m`;
+    out += '▀';
+    cursor = i + 1;
   }
   return out;
 }
 
-const start = performance.now();
 process.stdout.write('\x1b[?25l\x1b[2J');
 (function tick() {
-  const t = (performance.now() - start) / 1000;
+  const t = performance.now() / 1000;
   if (t >= SECONDS) return process.stdout.write('\x1b[0m\x1b[?25h');
   process.stdout.write(frame(t));
-  setTimeout(tick, 1000 / FPS - ((performance.now() - start) % (1000 / FPS)) + 1);
+  setTimeout(tick, 1000 / FPS - (performance.now() % (1000 / FPS)) + 1);
 })();

@@ -4,6 +4,8 @@ const GLYPHS = ' .·:+*#@';
 const GOLD = [255, 190, 70], ROSE = [255, 70, 130], ICE = [70, 200, 255], MINT = [80, 255, 160], VIOLET = [180, 110, 255];
 
 const hash = (n) => { const s = Math.sin(n * 127.1) * 43758.5453; return s - Math.floor(s); };
+const byte = (value) => Math.min(255, value) & 0xfc;
+const rgb = ([r, g, b]) => `${byte(r)};${byte(g)};${byte(b)}`;
 
 // Each shape gives a spark's direction and speed, from its place k in 0..1 and a seed.
 const ball = (k, seed) => {
@@ -42,7 +44,7 @@ function frame(t) {
       for (const [dx, dy] of sparks) spark(x + dx * reach, y + (dy * reach) / 2 + age * age * 1.3, fade * tail, colour);
     }
     const age = t - burstAt;
-    if (age > 0) glows.push({ x, y, colour, power: age * Math.exp(-2.2 * age) * 1.3 });
+    if (age > 0 && age < 3) glows.push({ x, y, colour, power: age * Math.exp(-2.2 * age) * 1.3 });
   }
 
   let out = '', ink, paper;
@@ -62,7 +64,6 @@ function frame(t) {
         glyph = GLYPHS[Math.min(GLYPHS.length - 1, Math.ceil(strength * (GLYPHS.length - 1)))];
         fore = tint[y * W + x]?.map((value) => value * (0.45 + 0.55 * strength) + 110 * strength ** 8);
       }
-      const rgb = (colour) => colour.map((value) => Math.min(255, value) & 0xfc).join(';');
       if (rgb(back) !== paper) out += `\x1b[48;2;${(paper = rgb(back))}m`;
       if (glyph !== ' ' && rgb(fore) !== ink) out += `\x1b[38;2;${(ink = rgb(fore))}m`;
       out += glyph;
@@ -71,11 +72,10 @@ function frame(t) {
   return out;
 }
 
-const start = performance.now();
 process.stdout.write('\x1b[?25l\x1b[2J');
 (function tick() {
-  const t = (performance.now() - start) / 1000;
+  const t = performance.now() / 1000;
   if (t >= SECONDS) return process.stdout.write('\x1b[0m\x1b[?25h');
   process.stdout.write(frame(t));
-  setTimeout(tick, 1000 / FPS - ((performance.now() - start) % (1000 / FPS)) + 1);
+  setTimeout(tick, 1000 / FPS - (performance.now() % (1000 / FPS)) + 1);
 })();

@@ -40,9 +40,9 @@ function look(cell, t) {
   const sinceSolved = t - FLOODED_AT - (cell.depth / exit.depth) * (SOLVED_AT - FLOODED_AT);
   if (sinceBorn < 0) return [THIN, 0];
   if (cell.route && sinceSolved > 0) return [THICK, cell.route, blend([255, 255, 255], [255, 214, 90], sinceSolved * 3)];
-  if (sinceFlooded < 0) return [THIN, cell.doors, blend([200, 255, 255], [60, 90, 150], sinceBorn * 3)];
+  if (sinceFlooded < 0) return [THIN, cell.doors, blend([200, 255, 255], [80, 120, 190], sinceBorn * 3)];
   const colour = blend([255, 255, 255], rainbow(cell.depth / deepest), sinceFlooded * 6);
-  return [sinceFlooded < 0.15 ? THICK : THIN, cell.doors, blend(colour, [0, 0, 20], 0.5 * clamp((t - FLOODED_AT) * 2))];
+  return [sinceFlooded < 0.15 ? THICK : THIN, cell.doors, blend(colour, [0, 0, 20], 0.35 * clamp((t - FLOODED_AT) * 2))];
 }
 
 const shown = [];
@@ -56,11 +56,10 @@ function frame(t) {
   return out;
 }
 
-const start = performance.now();
 process.stdout.write('\x1b[?25l\x1b[2J');
 (function tick() {
-  const t = (performance.now() - start) / 1000;
+  const t = performance.now() / 1000;
   if (t >= SECONDS) return process.stdout.write('\x1b[0m\x1b[?25h');
   process.stdout.write(frame(t));
-  setTimeout(tick, 1000 / FPS - ((performance.now() - start) % (1000 / FPS)) + 1);
+  setTimeout(tick, 1000 / FPS - (performance.now() % (1000 / FPS)) + 1);
 })();

@@ -43,8 +43,8 @@ const shown = [];
 function frame(t) {
   const sway = Math.sin(t * 1.25) * 9;
   const pixel = (x, y) => {
-    const colour = PAINT[CAR[y - 48]?.[x - 38 - Math.round(sway)]] ?? (y < HORIZON ? sky(x, y, t) : ground(x, y, t, sway));
-    return colour.map((value) => value & 0xf8).join(';');
+    const [r, g, b] = PAINT[CAR[y - 48]?.[x - 38 - Math.round(sway)]] ?? (y < HORIZON ? sky(x, y, t) : ground(x, y, t, sway));
+    return `${r & 0xf8};${g & 0xf8};${b & 0xf8}`;
   };
   let out = '', cursor = -1, ink, paper;
   for (let i = 0; i < (W * H) / 2; i++) {
@@ -60,11 +60,10 @@ function frame(t) {
   return out;
 }
 
-const start = performance.now();
 process.stdout.write('\x1b[?25l\x1b[2J');
 (function tick() {
-  const t = (performance.now() - start) / 1000;
+  const t = performance.now() / 1000;
   if (t >= SECONDS) return process.stdout.write('\x1b[0m\x1b[?25h');
   process.stdout.write(frame(t));
-  setTimeout(tick, 1000 / FPS - ((performance.now() - start) % (1000 / FPS)) + 1);
+  setTimeout(tick, 1000 / FPS - (performance.now() % (1000 / FPS)) + 1);
 })();

@@ -1,127 +1,75 @@
 // Films a shader: as large and as smooth as the renderer's speed and the download's size allow.
 
 import { PLAY_S } from "./program.js";
+import { FAIR_QUALITY, FOOTAGE_BYTES, Reel, compress } from "./reel.js";
 
-/** @typedef {{width: number, height: number, times: number[], frames: string[]}} Footage Frames are base64. */
-/** @typedef {(t: number, width: number, height: number) => Promise<ImageData>} Camera */
+/** @import { Footage } from "./reel.js" */
+/** @import { Program, Size } from "./program.js" */
+/** @typedef {Program["capture"]} Camera */
 
 const FPS = 25;
 const FRAMES = PLAY_S * FPS;
-const WIDTHS = [100, 160, 240, 320, 400, 480, 560, 640];
-const ASPECT = 5 / 3; // that of a terminal pane
-const FAIR_WIDTH = 320; // worth a longer wait
-const FOOTAGE_BYTES = 1_000_000; // before base64
-const QUALITY = { least: 0.1, fair: 0.4, most: 0.85 };
-const HEAVY_MS = 250; // for one frame at the smallest size
+// 5:3, the shape of a terminal pane.
+const SIZES = [100, 160, 240, 320, 400, 480, 560, 640].map((width) => ({ width, height: (width * 3) / 5 }));
+const FAIR_WIDTH = 320; // up to here, a larger picture is worth a longer wait
+const SAMPLE_TIMES = [0.9, 2.5, 4.1];
+const HEAVY_MS_PER_COLUMN = 2.5;
 
 /**
- * `heavy` means that even a thumbnail of it is slow, so that it should be kept from viewers' GPUs.
+ * `heavy` means that even small frames of it are slow, so that it should be kept from viewers' GPUs.
  * @param {Camera} camera
  * @param {number} filmingS
  * @returns {Promise<{footage: Footage, heavy: boolean}>}
  */
 export async function film(camera, filmingS) {
-  await camera(0, WIDTHS[0], WIDTHS[0] / ASPECT); // drivers finish compiling in the first draw
-  const width = await chooseWidth(camera, filmingS * 1000);
-  const height = width / ASPECT;
-  /** @type {Footage} */
-  const footage = { width, height, times: [], frames: [] };
+  await camera(0, SIZES[0]); // drivers finish compiling in the first draw
+  const { size, frameMs } = await chooseSize(camera, (filmingS * 1000) / FRAMES);
+  const reel = new Reel(size);
   const endsAt = performance.now() + 3 * filmingS * 1000;
-  const reel = new Reel();
-  let slowFrames = 0;
+  const framesMs = [frameMs];
   for (let frame = 0; frame < FRAMES; ) {
     const began = performance.now();
-    const image = await camera(frame / FPS, width, height);
-    slowFrames += Number(performance.now() - began > (HEAVY_MS * width) / WIDTHS[0]);
-    footage.times.push(frame / FPS);
-    footage.frames.push(await reel.add(image, FRAMES - frame));
-    frame += stride(FRAMES - frame - 1, performance.now() - began, endsAt - performance.now());
+    await reel.add(frame / FPS, await camera(frame / FPS, size), FRAMES - frame);
+    framesMs.push(performance.now() - began);
+    // Frames are left out, evenly, when time or bytes would run out. One hiccup is not a reason.
+    const timeFor = (endsAt - performance.now()) / Math.min(...framesMs.slice(-3));
+    const affordable = Math.max(1, Math.min(timeFor, reel.roomFor));
+    frame += Math.max(1, Math.floor((FRAMES - 1 - frame) / affordable));
   }
-  return { footage, heavy: slowFrames > footage.times.length / 10 };
-}
-
-/**
- * How far to step so as to finish in time: 1, unless frames must be left out.
- * @param {number} framesLeft
- * @param {number} frameMs
- * @param {number} msLeft
- */
-function stride(framesLeft, frameMs, msLeft) {
-  const affordable = Math.max(1, msLeft / frameMs);
-  return Math.max(1, Math.floor(framesLeft / affordable));
+  const slowFrames = framesMs.filter((ms) => ms > HEAVY_MS_PER_COLUMN * size.width);
+  return { footage: reel.footage, heavy: slowFrames.length > 2 };
 }
 
 /**
  * Climbs from the smallest size, so that a heavy shader is never given a large frame.
  * @param {Camera} camera
- * @param {number} filmingMs
+ * @param {number} usualMs For one frame.
  */
-async function chooseWidth(camera, filmingMs) {
-  let chosen = WIDTHS[0];
-  for (const width of WIDTHS) {
-    const allowedMs = ((width <= FAIR_WIDTH ? 2.5 : 1) * filmingMs) / FRAMES;
-    const { frameMs, frameBytes } = await sample(camera, width, allowedMs);
-    if (frameMs > allowedMs || frameBytes > FOOTAGE_BYTES / FRAMES) break;
-    chosen = width;
+async function chooseSize(camera, usualMs) {
+  let chosen = null;
+  for (const size of SIZES) {
+    const allowedMs = (size.width <= FAIR_WIDTH ? 2.5 : 1) * usualMs;
+    const cost = await sample(camera, size, allowedMs);
+    if (cost.frameMs > allowedMs || cost.frameBytes > FOOTAGE_BYTES / FRAMES) return chosen ?? cost;
+    chosen = cost;
   }
-  return chosen;
+  return /** @type {{size: Size, frameMs: number}} */ (chosen);
 }
 
 /**
- * The time is the best of three, since other work on the machine can only add to it.
+ * The time is the best of the samples, since other work on the machine can only add to it.
  * @param {Camera} camera
- * @param {number} width
+ * @param {Size} size
  * @param {number} allowedMs
  */
-async function sample(camera, width, allowedMs) {
-  let frameMs = Infinity;
-  let frameBytes = 0;
-  for (const t of [0.9, 2.5, 4.1]) {
+async function sample(camera, size, allowedMs) {
+  const cost = { size, frameMs: Infinity, frameBytes: 0 };
+  for (const t of SAMPLE_TIMES) {
     const began = performance.now();
-    const picture = await compress(await camera(t, width, width / ASPECT), QUALITY.fair);
-    frameMs = Math.min(frameMs, performance.now() - began);
-    frameBytes += picture.size / 3;
-    if (frameMs > 100 * allowedMs) break;
+    const picture = await compress(await camera(t, size), FAIR_QUALITY);
+    cost.frameMs = Math.min(cost.frameMs, performance.now() - began);
+    cost.frameBytes += picture.size / SAMPLE_TIMES.length;
+    if (cost.frameMs > 20 * allowedMs) break;
   }
-  return { frameMs, frameBytes };
-}
-
-/** Compresses frames, steering the quality so that they add up to FOOTAGE_BYTES at most. */
-class Reel {
-  #quality = QUALITY.fair;
-  #bytesLeft = FOOTAGE_BYTES;
-
-  /**
-   * @param {ImageData} image
-   * @param {number} framesLeft Including this one.
-   */
-  async add(image, framesLeft) {
-    const picture = await compress(image, this.#quality);
-    const room = this.#bytesLeft / framesLeft / picture.size;
-    this.#quality = Math.min(QUALITY.most, Math.max(QUALITY.least, this.#quality * Math.max(room, 0)));
-    this.#bytesLeft -= picture.size;
-    return base64(picture);
-  }
-}
-
-const easel = new OffscreenCanvas(1, 1);
-const brush = /** @type {OffscreenCanvasRenderingContext2D} */ (
-  easel.getContext("2d", { alpha: false, willReadFrequently: true })
-);
-
-/**
- * @param {ImageData} image
- * @param {number} quality
- */
-async function compress(image, quality) {
-  if (easel.width !== image.width) Object.assign(easel, { width: image.width, height: image.height });
-  brush.putImageData(image, 0, 0);
-  const webp = await easel.convertToBlob({ type: "image/webp", quality });
-  // Safari cannot write WebP, and hands back a PNG.
-  return webp.type === "image/webp" ? webp : easel.convertToBlob({ type: "image/jpeg", quality });
-}
-
-/** @param {Blob} blob */
-async function base64(blob) {
-  return btoa(Array.from(new Uint8Array(await blob.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""));
+  return cost;
 }

@@ -1,6 +1,6 @@
 // Plays the referee's frames. They are decoded one at a time: all at once would take over 100 MB.
 
-/** @import { Footage } from "./film.js" */
+/** @import { Footage } from "./reel.js" */
 
 export class FootagePlayer {
   canvas = document.createElement("canvas");

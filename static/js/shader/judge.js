@@ -2,7 +2,7 @@
 // worker, so that this side is free to notice when it stalls. glyphlive/shader/ruling.py is the other end.
 
 /** @import { Language } from "./program.js" */
-/** @import { Footage } from "./film.js" */
+/** @import { Footage } from "./reel.js" */
 
 /**
  * @typedef {object} Case

@@ -14,6 +14,7 @@ const sourcesThatLostTheirContext = new Set();
 export class LivePlayer {
   canvas = document.createElement("canvas");
   #governor = new Governor();
+  #source;
   #onGiveUp;
   #stopped = false;
   /** @type {Gpu | null} */
@@ -30,9 +31,10 @@ export class LivePlayer {
    * @param {(reason: string) => void} onGiveUp Called later, at most once, with a sentence for the viewer.
    */
   constructor(language, source, onGiveUp) {
+    this.#source = source;
     this.#onGiveUp = onGiveUp;
     this.#resizes.observe(this.canvas);
-    this.#start(language, source).catch((error) => {
+    this.#start(language).catch((error) => {
       this.#giveUp(error instanceof Unsupported ? error.message : "Your GPU could not start this shader.");
     });
   }
@@ -44,20 +46,19 @@ export class LivePlayer {
     const { canvas } = this;
     const size = this.#governor.fit(this.#box.width * devicePixelRatio, this.#box.height * devicePixelRatio);
     const resized = size.width !== canvas.width || size.height !== canvas.height;
-    if (resized) Object.assign(canvas, size);
-    else if (t === this.#drawnT && this.#governor.settled) return;
+    if (!resized && t === this.#drawnT && this.#governor.settled) return;
 
     this.#idleProgram = null;
     this.#drawnT = t;
     const began = performance.now();
-    program.draw(t).then(
+    program.draw(t, size).then(
       () => {
         // A hidden tab's timers crawl, which says nothing about the shader.
         if (!document.hidden) this.#governor.record(performance.now() - began);
         if (this.#governor.hopeless) this.#giveUp("This shader is too slow on your device.");
         else if (!this.#stopped) this.#idleProgram = program;
       },
-      () => this.#giveUp(LOST),
+      () => this.#lose(),
     );
   }
 
@@ -68,22 +69,22 @@ export class LivePlayer {
     this.#gpu?.release();
   }
 
-  /**
-   * @param {Language} language
-   * @param {string} source
-   */
-  async #start(language, source) {
-    if (sourcesThatLostTheirContext.has(source)) throw new Unsupported(LOST);
+  /** @param {Language} language */
+  async #start(language) {
+    if (sourcesThatLostTheirContext.has(this.#source)) throw new Unsupported(LOST);
     const gpu = await openGpu(language, this.canvas);
     if (this.#stopped) return gpu.release();
     this.#gpu = gpu;
-    gpu.lost.then(() => {
-      sourcesThatLostTheirContext.add(source);
-      this.#giveUp(LOST);
-    });
-    const { program } = await gpu.compile(source);
+    gpu.lost.then(() => this.#lose());
+    const { program } = await gpu.compile(this.#source);
     if (!program) throw new Unsupported("Your browser's compiler refused this shader; the referee's did not.");
     if (!this.#stopped) this.#idleProgram = program;
+  }
+
+  #lose() {
+    // Stopping gives the context back, which fails the frame in flight through no fault of the shader's.
+    if (!this.#stopped) sourcesThatLostTheirContext.add(this.#source);
+    this.#giveUp(LOST);
   }
 
   /** @param {string} reason */

@@ -49,7 +49,7 @@ export class ShaderPane {
     if (code && playable) {
       this.#mount("live", new LivePlayer(/** @type {Language} */ (duel.kind), code, fallBack), "");
     } else if (recorded) {
-      fallBack(code ? "This shader is too heavy to send to your GPU." : "The source is secret until the reveal.");
+      fallBack(whyNotLive(duel.corners[side]));
     } else {
       this.#goBlack("");
       if (log) this.#root.append(logView(log));
@@ -98,6 +98,12 @@ export class ShaderPane {
     player?.canvas.setAttribute("role", "img");
     player?.canvas.setAttribute("aria-label", "What the shader draws");
   }
+}
+
+/** @param {ShaderCorner} corner */
+function whyNotLive({ code, status }) {
+  if (!code) return "The source is secret until the reveal.";
+  return status === "OK" ? "This shader is too heavy for a crowd." : "A shader that failed is not run here.";
 }
 
 /** @param {string} log */

@@ -5,6 +5,7 @@ export const PLAY_S = 5;
 
 /** @typedef {"glsl" | "wgsl"} Language */
 /** @typedef {HTMLCanvasElement | OffscreenCanvas} Canvas */
+/** @typedef {{width: number, height: number}} Size */
 
 /**
  * @typedef {object} Gpu One canvas's own context, good for one shader.
@@ -22,13 +23,32 @@ export const PLAY_S = 5;
  */
 
 /**
- * @typedef {object} Program Both methods draw the whole canvas, at its present size, with `u_time` at `t`.
- * @property {(t: number) => Promise<void>} draw Shows the frame. Resolves once the GPU has finished it.
- * @property {(t: number) => Promise<ImageData>} capture Returns the frame's pixels, all opaque.
+ * @typedef {object} Program Both methods draw one frame, with `u_time` at `t`.
+ * @property {(t: number, size: Size) => Promise<void>} draw Shows it. Resolves once the GPU has finished.
+ * @property {(t: number, size: Size) => Promise<ImageData>} capture Returns its pixels, all opaque.
  */
 
 /** The browser cannot run this language at all. The message says so in a viewer's words. */
 export class Unsupported extends Error {}
+
+/**
+ * Setting a canvas's size wipes it and allocates afresh, even if the size is the same.
+ * @param {Canvas} canvas
+ * @param {Size} size
+ */
+export function resize(canvas, { width, height }) {
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+}
+
+/**
+ * @param {Canvas} canvas
+ * @param {ImageData} image
+ */
+export function paint(canvas, image) {
+  resize(canvas, image);
+  const brush = canvas.getContext("2d", { alpha: false, willReadFrequently: true }); // so not on the GPU
+  /** @type {CanvasImageData} */ (brush).putImageData(image, 0, 0);
+}
 
 /**
  * A canvas ignores the alpha that a shader writes, so a captured frame must too.

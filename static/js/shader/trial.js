@@ -17,10 +17,9 @@ const GPU_RESET = { status: "TIMEOUT", detail: "It made the GPU reset." };
 const tell = (progress) => postMessage(progress);
 
 onmessage = async (/** @type {MessageEvent<Case>} */ { data: shaderCase }) => {
-  const canvas = new OffscreenCanvas(1, 1);
   try {
-    const gpu = await openGpu(shaderCase.kind, canvas);
-    const found = await unlessLost(gpu, examine(gpu, canvas, shaderCase));
+    const gpu = await openGpu(shaderCase.kind, new OffscreenCanvas(1, 1));
+    const found = await unlessLost(gpu, examine(gpu, shaderCase));
     gpu.release();
     tell({ step: "over", found });
   } catch (error) {
@@ -40,35 +39,37 @@ function unlessLost(gpu, examination) {
 
 /**
  * @param {Gpu} gpu
- * @param {OffscreenCanvas} canvas
  * @param {Case} shaderCase
  * @returns {Promise<Partial<Findings>>}
  */
-async function examine(gpu, canvas, { source, allowance }) {
+async function examine(gpu, { source, allowance }) {
   tell({ step: "compiling", found: { renderer: gpu.renderer } });
   const compiled = await gpu.compile(source);
   const { program } = compiled;
-  const log = shorten(compiled.log).toWellFormed();
+  const log = shorten(compiled.log);
   if (!program) {
     const lineCount = source.split("\n").length;
     const lines = [...new Set(compiled.errorLines)].filter((line) => line >= 1 && line <= lineCount);
-    return { status: "COMPILE_ERROR", detail: "It did not compile.", log, error_lines: lines.sort((a, b) => a - b) };
+    lines.sort((a, b) => a - b);
+    return { status: "COMPILE_ERROR", detail: "It did not compile.", log, error_lines: lines };
   }
 
   tell({ step: "drawing a frame", found: { log } });
   const sight = new Sight();
-  const { footage, heavy } = await film(async (t, width, height) => {
+  const { footage, heavy } = await film(async (t, size) => {
     tell({ step: "drawing a frame" });
-    if (canvas.width !== width) Object.assign(canvas, { width, height });
-    return sight.see(await program.capture(t));
+    return sight.see(await program.capture(t, size));
   }, allowance.filming_s);
-  return { ...sight.verdict(), footage, playable: !heavy };
+  const verdict = sight.verdict();
+  // An optimiser can turn an endless loop into a black or frozen picture. Another driver may run the loop.
+  return { ...verdict, footage, playable: verdict.status === "OK" && !heavy };
 }
 
 /** @param {string} log */
 function shorten(log) {
-  if (log.length <= LOG_CHARACTERS) return log;
-  return `${log.slice(0, LOG_CHARACTERS)}\n[${log.length - LOG_CHARACTERS} more characters of log left out]`;
+  const characters = [...log];
+  const cut = characters.splice(LOG_CHARACTERS).length;
+  return cut ? `${characters.join("")}\n[${cut} more characters of log left out]` : log;
 }
 
 /** Looks at frames before they are compressed, for any light and for any change. */

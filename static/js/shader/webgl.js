@@ -1,8 +1,8 @@
 // GLSL ES 3.00 on WebGL2.
 
-import { Unsupported, opaque } from "./program.js";
+import { Unsupported, opaque, resize } from "./program.js";
 
-/** @import { Canvas, Compiled, Gpu, Program } from "./program.js" */
+/** @import { Canvas, Compiled, Gpu, Program, Size } from "./program.js" */
 
 const FULL_SCREEN_TRIANGLE = `#version 300 es
 void main() {
@@ -43,7 +43,7 @@ async function compile(gl, source) {
   attach(gl, program, gl.VERTEX_SHADER, FULL_SCREEN_TRIANGLE);
   const fragment = attach(gl, program, gl.FRAGMENT_SHADER, source);
   gl.linkProgram(program);
-  // Asking for the result too soon would freeze the page until it came.
+  await finished(gl);
   const parallel = gl.getExtension("KHR_parallel_shader_compile");
   await until(gl, () => !parallel || gl.getProgramParameter(program, parallel.COMPLETION_STATUS_KHR));
 
@@ -80,28 +80,21 @@ function use(gl, program) {
   const time = gl.getUniformLocation(program, "u_time");
   const resolution = gl.getUniformLocation(program, "u_resolution");
 
-  /** @param {number} t */
-  function submit(t) {
+  /**
+   * @param {number} t
+   * @param {Size} size
+   */
+  async function draw(t, size) {
+    resize(gl.canvas, size);
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.uniform1f(time, t);
     gl.uniform2f(resolution, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.clear(gl.COLOR_BUFFER_BIT); // or `discard` would leave the last frame showing
     gl.drawArrays(gl.TRIANGLES, 0, 3);
+    await finished(gl);
   }
 
-  return {
-    async draw(t) {
-      submit(t);
-      const fence = /** @type {WebGLSync} */ (gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0));
-      gl.flush();
-      await until(gl, () => gl.getSyncParameter(fence, gl.SYNC_STATUS) === gl.SIGNALED);
-      gl.deleteSync(fence);
-    },
-    async capture(t) {
-      submit(t);
-      return readPixels(gl);
-    },
-  };
+  return { draw, capture: (t, size) => draw(t, size).then(() => readPixels(gl)) };
 }
 
 /** @param {WebGL2RenderingContext} gl */
@@ -116,6 +109,17 @@ function readPixels(gl) {
     image.data.set(bottomUp.subarray(row * rowBytes, (row + 1) * rowBytes), (height - 1 - row) * rowBytes);
   }
   return opaque(image);
+}
+
+/**
+ * Asking a busy GPU for a result blocks until it comes, and in Chrome a blocked worker can freeze its page.
+ * @param {WebGL2RenderingContext} gl
+ */
+async function finished(gl) {
+  const fence = /** @type {WebGLSync} */ (gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0));
+  gl.flush();
+  await until(gl, () => gl.getSyncParameter(fence, gl.SYNC_STATUS) === gl.SIGNALED);
+  gl.deleteSync(fence);
 }
 
 /**

@@ -1,6 +1,6 @@
 // WGSL on WebGPU.
 
-import { Unsupported, opaque } from "./program.js";
+import { Unsupported, opaque, paint, resize } from "./program.js";
 
 /** @import { Canvas, Compiled, Gpu, Program } from "./program.js" */
 
@@ -20,12 +20,13 @@ export async function openWebGpu(canvas) {
   if (!isSecureContext) throw new Unsupported("Browsers offer WebGPU only over HTTPS or on localhost.");
   const adapter = await navigator.gpu?.requestAdapter();
   if (!adapter) throw new Unsupported("This browser has no WebGPU.");
-  const { vendor, architecture, description } = adapter.info;
+  const { vendor, architecture, description, isFallbackAdapter } = adapter.info;
   const device = await adapter.requestDevice();
   let released = false;
   return {
     renderer: `WebGPU (${[vendor, architecture, description].filter(Boolean).join(", ")})`,
-    compile: (source) => compile(device, canvas, source),
+    compile: (source) =>
+      compile(device, source, (pipeline) => use(device, canvas, pipeline, isFallbackAdapter)),
     lost: new Promise((resolve) => device.lost.then(() => released || resolve())),
     release() {
       released = true;
@@ -36,20 +37,20 @@ export async function openWebGpu(canvas) {
 
 /**
  * @param {GPUDevice} device
- * @param {Canvas} canvas
  * @param {string} source
+ * @param {(pipeline: GPURenderPipeline) => Program} toProgram
  * @returns {Promise<Compiled>}
  */
-async function compile(device, canvas, source) {
+async function compile(device, source, toProgram) {
   device.pushErrorScope("validation");
   const module = device.createShaderModule({ code: source });
   const [error, { messages }] = await Promise.all([device.popErrorScope(), module.getCompilationInfo()]);
   const errorLines = messages.filter(({ type }) => type === "error").map(({ lineNum }) => lineNum);
   if (error) return { program: null, log: error.message, errorLines };
 
-  const log = messages.map((note) => `:${note.lineNum}:${note.linePos} ${note.type}: ${note.message}\n`).join("");
+  const log = messages.map((m) => `:${m.lineNum}:${m.linePos} ${m.type}: ${m.message}\n`).join("");
   try {
-    return { program: use(device, canvas, await link(device, module)), log, errorLines };
+    return { program: toProgram(await link(device, module)), log, errorLines };
   } catch (failure) {
     if (!(failure instanceof GPUPipelineError)) throw failure;
     return { program: null, log: log + failure.message, errorLines };
@@ -76,9 +77,10 @@ function link(device, module) {
  * @param {GPUDevice} device
  * @param {Canvas} canvas
  * @param {GPURenderPipeline} pipeline
+ * @param {boolean} software
  * @returns {Program}
  */
-function use(device, canvas, pipeline) {
+function use(device, canvas, pipeline, software) {
   const usage = GPUBufferUsage.UNIFORM | GPUBufferUsage.COPY_DST;
   const time = device.createBuffer({ size: 4, usage });
   const resolution = device.createBuffer({ size: 8, usage });
@@ -105,31 +107,27 @@ function use(device, canvas, pipeline) {
     device.queue.submit([commands.finish()]);
   }
 
-  /** @type {GPUCanvasContext | undefined} */
-  let context;
+  /** @type {Program["capture"]} */
+  function capture(t, size) {
+    const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
+    const target = device.createTexture({ size, format: FORMAT, usage });
+    submit(t, target);
+    return readPixels(device, target).finally(() => target.destroy());
+  }
+
+  // Chrome's software adapter loses its device when it draws straight to a canvas.
+  if (software) return { capture, draw: async (t, size) => paint(canvas, await capture(t, size)) };
+
+  const context = /** @type {GPUCanvasContext} */ (canvas.getContext("webgpu"));
+  context.configure({ device, format: FORMAT, alphaMode: "opaque" });
   return {
-    async draw(t) {
-      context ??= connect(device, canvas);
+    capture,
+    async draw(t, size) {
+      resize(canvas, size);
       submit(t, context.getCurrentTexture());
       await device.queue.onSubmittedWorkDone();
     },
-    capture(t) {
-      const usage = GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC;
-      const target = device.createTexture({ size: [canvas.width, canvas.height], format: FORMAT, usage });
-      submit(t, target);
-      return readPixels(device, target).finally(() => target.destroy());
-    },
   };
-}
-
-/**
- * @param {GPUDevice} device
- * @param {Canvas} canvas
- */
-function connect(device, canvas) {
-  const context = /** @type {GPUCanvasContext} */ (canvas.getContext("webgpu"));
-  context.configure({ device, format: FORMAT, alphaMode: "opaque" });
-  return context;
 }
 
 /**

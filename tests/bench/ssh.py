@@ -1,0 +1,140 @@
+"""CPU per added SSH viewer, beside a tmux server showing the same two scripts to read-only clients."""
+
+import argparse
+import asyncio
+import re
+import shutil
+import subprocess
+from statistics import median
+from typing import NamedTuple
+
+from glyphlive.listeners import allow_many_sockets
+from glyphlive.ssh.scene.layout import stage_layout
+from tests.bench.show import play, serving, workloads, workloads_note
+from tests.bench.ssh_crowd import ssh_crowd, tmux_server
+from tests.bench.tables import hardware, kb, met, ms, number, print_table, times
+from tests.bench.usage import measuring, settled
+
+VIEWERS = 100
+TMUX_KEEPS_UP_WITH = 10
+FULL_SIZE = (210, 40)
+# From 80×24 to 252×70, so that every scale from 38% up is in use. The last is the sample's.
+FIFTY_SIZES = [*((80 + round(n * 3.6), 24 + n * 19 % 47) for n in range(49)), FULL_SIZE]
+CROWDS = {"one size": [FULL_SIZE] * VIEWERS, "50 sizes": FIFTY_SIZES * (VIEWERS // 50)}
+
+
+class Cost(NamedTuple):
+    cpu_s: float
+    received_bytes: float = 0  # by one viewer
+    fps: float = 0
+
+
+def typical(costs):
+    return Cost(*map(median, zip(*costs, strict=True)))
+
+
+def frames_of_corner_b(received):
+    """A patch ends with ESC [ m, and starts with a move that says whose it is."""
+    layout = stage_layout(*FULL_SIZE, None)
+    top, left = layout.corner_at("b")
+    top, left = top + (FULL_SIZE[1] - layout.rows) // 2 + 1, left + (FULL_SIZE[0] - layout.cols) // 2 + 1
+    starts = re.findall(rb"\x1b\[m\x1b\[(\d+);(\d+)H", received)
+    return sum(0 < int(row) - top <= layout.pane_rows and int(col) - left > 0 for row, col in starts)
+
+
+async def our_duel(server, workload, sample):
+    await settled(server.pid)
+    start = sample.stat().st_size
+    async with measuring(server.pid) as usage:
+        duel = await play(server, workload)
+        await settled(server.pid)
+    received = sample.read_bytes()[start:]
+    return Cost(usage.cpu_s, len(received), frames_of_corner_b(received) / duel["corners"]["b"]["duration_s"])
+
+
+async def measure_ours(workload, rounds):
+    costs = {}
+    async with serving() as server:
+        async with ssh_crowd(server, [FULL_SIZE]) as sample:
+            await our_duel(server, workload, sample)  # starts the workers
+        for name, sizes in {"nobody": [], **CROWDS}.items():
+            async with ssh_crowd(server, sizes) as sample:
+                costs[name] = typical([await our_duel(server, workload, sample) for _ in range(rounds)])
+    return costs
+
+
+async def measure_tmux(workload):
+    costs = {}
+    for count in (0, TMUX_KEEPS_UP_WITH, VIEWERS):
+        async with tmux_server() as tmux, tmux.crowd(count, FULL_SIZE):
+            await settled(tmux.pid)
+            before = tmux.received_bytes
+            async with measuring(tmux.pid) as usage:
+                await tmux.play(workload)
+                await settled(tmux.pid)
+            costs[count] = Cost(usage.cpu_s, (tmux.received_bytes - before) / max(count, 1))
+    return costs
+
+
+def report(workload, ours, tmux):
+    added_s = {name: (ours[name].cpu_s - ours["nobody"].cpu_s) / VIEWERS for name in CROWDS}
+    growth = added_s["50 sizes"] / added_s["one size"]
+    verdicts = {"one size": "", "50 sizes": f"{times(growth)} ({met('at most 2×', growth <= 2)})"}
+    rows = [
+        [
+            f"glyphlive, {name}",
+            VIEWERS,
+            ms(added_s[name]),
+            kb(cost.received_bytes),
+            number(cost.fps),
+            verdicts[name],
+        ]
+        for name, cost in ours.items()
+        if name in CROWDS
+    ]
+    for count in tmux.keys() - {0}:
+        each_s = (tmux[count].cpu_s - tmux[0].cpu_s) / count
+        ratio = each_s / added_s["one size"]
+        verdict = f"{times(ratio)} ({met('at least 4×', ratio >= 4)})"
+        rows.append(["tmux", count, ms(each_s), kb(tmux[count].received_bytes), "", verdict])
+    print_table(
+        f"SSH viewers, {workload.name} workload",
+        [
+            "Server",
+            "Viewers",
+            "CPU per added viewer",
+            "Sent to one",
+            "Frames a second",
+            "Against our one size",
+        ],
+        rows,
+        f"With nobody watching, the duel cost us {ms(ours['nobody'].cpu_s)}.",
+    )
+
+
+async def main(rounds, only):
+    allow_many_sockets()
+    print(f"{hardware()}. {workloads_note()}")
+    has_tmux = shutil.which("tmux")
+    print(subprocess.check_output(["tmux", "-V"], text=True) if has_tmux else "No tmux here, so no peer.")
+    for workload in workloads():
+        if only in (None, workload.name):
+            report(
+                workload,
+                await measure_ours(workload, rounds),
+                await measure_tmux(workload) if has_tmux else {},
+            )
+    print(
+        "CPU is for one duel, in all of a server's processes but the scripts. Ours includes encryption and "
+        f"painting; tmux's has no encryption. Bytes and frames are those of a {FULL_SIZE[0]}×{FULL_SIZE[1]} "
+        "window. Where tmux sends each viewer less, it has run out of CPU and is holding the scripts back."
+    )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--rounds", type=int, default=3, help="duels for each of our figures; the median counts"
+    )
+    parser.add_argument("--only", choices=["typical", "heavy"])
+    asyncio.run(main(**vars(parser.parse_args())))

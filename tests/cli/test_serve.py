@@ -1,0 +1,64 @@
+import json
+import socket
+import subprocess
+
+import pytest
+
+from glyphlive.errors import Unavailable
+from glyphlive.listeners import bind
+from tests.support.server import GLYPHLIVE, blinker, spawned, until
+
+
+def glyphlive(*arguments):
+    return subprocess.run([*GLYPHLIVE, *arguments], capture_output=True, text=True)
+
+
+async def test_serve_says_where_it_is_and_owns_its_folder(tmp_path):
+    async with spawned(tmp_path / "data", env={"GLYPHLIVE_TOKEN": "a token&"}) as server:
+        printed = await until(lambda: "ssh glyph" in (log := server.log.read_text()) and log)
+        assert f"{server.url}/present?token=a+token%26" in printed
+        assert f"ssh glyph@localhost -p {server.ssh_port}" in printed
+        assert server.url.startswith("http://127.0.0.1:") and server.pid == server.process.pid
+        second = glyphlive("serve", "--data", server.data, "--port", "0", "--ssh-port", "0")
+        assert second.returncode == 1 and "Another glyphlive server" in second.stderr
+        assert (server.data / "server.json").exists()
+    assert server.process.returncode == 0 and not (server.data / "server.json").exists()
+
+
+def test_a_default_port_is_bumped_and_a_chosen_one_is_not():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with bind("127.0.0.1", None, port) as bumped:
+            assert port < bumped.getsockname()[1] < port + 20
+        with pytest.raises(Unavailable, match=f"Port {port} is in use"):
+            bind("127.0.0.1", port, 3001)
+
+
+def test_duel_holds_a_duel_between_files_however_they_were_saved(tmp_path):
+    (tmp_path / "notepad.js").write_text(
+        f"#!/usr/bin/env node\n{blinker('x')['script']}\n", "utf-8-sig", newline="\r\n"
+    )
+    (tmp_path / "cheat.js").write_text("require('child_process')")
+    contestants = [f"file:{tmp_path}/{name}.js" for name in ("notepad", "cheat")]
+    result = glyphlive("duel", *contestants, "--json")
+    corners = json.loads(result.stdout)["corners"].values()
+    assert result.returncode == 0
+    assert [(corner["name"], corner["status"]) for corner in corners] == [
+        ("notepad.js", "OK"),
+        ("cheat.js", "VIOLATION"),
+    ]
+    assert "A wins: only it worked" in glyphlive("duel", *contestants).stdout
+
+
+@pytest.mark.parametrize(
+    ("contestant", "words"),
+    [
+        ("gpt", "PROVIDER/MODEL"),
+        ("file:missing.js", "cannot be read"),
+        ("house/nope", "lorenz"),
+        ("nope/m", "nope"),
+    ],
+)
+def test_duel_names_a_bad_contestant(contestant, words):
+    result = glyphlive("duel", contestant, "house/lorenz")
+    assert result.returncode == 1 and words in result.stderr and "Traceback" not in result.stderr
