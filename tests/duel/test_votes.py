@@ -6,7 +6,9 @@ from glyphlive.duel.votes import BallotBox, Turnstile, Voters
 from glyphlive.errors import TooMany, Unauthorized, Unavailable
 
 
-@pytest.mark.parametrize("forged", ["", "abc", "abc.def", "é.é", Voters(b"other").issue()])
+@pytest.mark.parametrize(
+    "forged", ["", "abc", "abc.def", "é.é", pytest.param(Voters(b"other").issue(), id="foreign")]
+)
 def test_only_our_own_voters_have_names(forged):
     voters = Voters(b"key")
     assert voters.name(voters.issue())
