@@ -14,6 +14,9 @@ FLAGS = [
     "--enable-unsafe-webgpu",
     "--use-webgpu-adapter=swiftshader",
 ]
+PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
+LAPTOP = {"viewport": {"width": 1440, "height": 900}}
+PROJECTOR = {"viewport": {"width": 1920, "height": 1080}}
 
 
 @asynccontextmanager
@@ -48,9 +51,22 @@ async def open_page(browser, url, **context_options):
     return page
 
 
+async def open_private_page(browser, server, name="present", **context_options):
+    """Signs in as the presenter's link does."""
+    return await open_page(browser, f"{server.url}/{name}?token={server.token}", **context_options)
+
+
+async def assert_clean(page):
+    """No console error or foreign request so far; no serious axe finding and no sideways scroll now."""
+    assert await serious_axe_findings(page) == []
+    assert await page.evaluate("document.documentElement.scrollWidth <= document.documentElement.clientWidth")
+    assert page.problems == []
+
+
 async def serious_axe_findings(page):
-    await page.evaluate(AXE.read_text())
-    violations = (await page.evaluate("axe.run()"))["violations"]
+    if not await page.evaluate("'axe' in window"):
+        await page.evaluate(AXE.read_text())
+    violations = await page.evaluate("axe.run({ resultTypes: ['violations'] }).then((run) => run.violations)")
     return [
         (violation["id"], [node["html"][:200] for node in violation["nodes"]])
         for violation in violations
