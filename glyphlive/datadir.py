@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from glyphlive.config import Config, load_config
 from glyphlive.errors import BadInput, Conflict
+from glyphlive.vault import replace_file
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Home:
     def rotate_token(self) -> None:
         if os.environ.get("GLYPHLIVE_TOKEN"):
             raise Conflict("The token comes from GLYPHLIVE_TOKEN. Change that, and restart the server.")
-        self._write_private("token", secrets.token_urlsafe(24).encode())
+        replace_file(self.data / "token", secrets.token_urlsafe(24).encode())
 
     def voter_key(self) -> bytes:
         return self._secret("voter_key").encode()
@@ -78,17 +78,12 @@ class Home:
 
     def announce(self, url: str, ssh_port: int) -> None:
         listening = {"url": url, "ssh_port": ssh_port, "pid": os.getpid()}
-        self._write_private("server.json", msgspec.json.encode(listening))
+        replace_file(self.data / "server.json", msgspec.json.encode(listening))
 
     def _secret(self, name: str) -> str:
         with suppress(FileNotFoundError):
             if secret := (self.data / name).read_text(encoding="utf-8-sig").strip():
                 return secret
         secret = secrets.token_urlsafe(24)
-        self._write_private(name, secret.encode())
+        replace_file(self.data / name, secret.encode())
         return secret
-
-    def _write_private(self, name: str, content: bytes) -> None:
-        with tempfile.NamedTemporaryFile(dir=self.data, delete=False) as file:  # made with mode 600
-            file.write(content)
-        Path(file.name).replace(self.data / name)

@@ -13,6 +13,8 @@ from glyphlive.errors import GlyphError, NotFound
 from glyphlive.models.ledger import Spend
 from glyphlive.shader.referee import Referee
 
+LEDGER_PROBLEMS_SHOWN = 3
+
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     draft: DuelRequest | None = None  # the form, as the presenter left it
@@ -59,6 +61,7 @@ class Desk:
         }
         try:
             spend = await self._venue.gate.spend()
+            problems["ledger"] = " ".join(spend.problems[:LEDGER_PROBLEMS_SHOWN])
         except GlyphError as error:
             spend, problems["ledger"] = None, str(error)
         web, ssh = self._venue.hub.crowd()

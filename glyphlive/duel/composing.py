@@ -80,8 +80,8 @@ class Composer:
         corner = await compose(self._gate, self._duel.kind, self._contestant(side), task, relay)
         corner.name = self._duel.corners[side].name  # ratings go by the model, whatever the request called it
         rival = self._duel.corners["b" if side == "a" else "a"]
-        if corner.possible_cache and (rival.name, rival.answer_sha256) == (corner.name, corner.answer_sha256):
-            rival.possible_cache = True
+        if (rival.name, rival.answer_sha256) == (corner.name, corner.answer_sha256):
+            rival.possible_cache = corner.possible_cache = rival.possible_cache or corner.possible_cache
         return corner
 
     def _contestant(self, side: Side) -> Contestant:

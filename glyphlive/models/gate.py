@@ -69,9 +69,7 @@ class Gate:
         self.vault = vault
         self.memory = Memory(providers.data_dir / "models.json")
         self._ledger = Ledger(vault, cap_usd)
-        self._reserving = (
-            asyncio.Lock()
-        )  # so that a burst of calls does not fill the thread pool with waiters
+        self._reserving = asyncio.Lock()  # or a burst of calls would fill the thread pool with waiters
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._unwanted_fields: defaultdict[str, set[str]] = defaultdict(set)
 

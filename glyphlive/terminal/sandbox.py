@@ -45,9 +45,8 @@ def order_for(script: Script, sandbox: Sandbox, timeout_s: float) -> Order:
         "LANG": "en_US.UTF-8",
         "OPENSSL_CONF": os.devnull,  # Node will not start if it is refused the real one
     }
-    if library_path := os.environ.get(
-        "LD_LIBRARY_PATH"
-    ):  # or Node would look for other libraries than it named
+    # Without it, Node would look for other libraries than the ones that it named.
+    if library_path := os.environ.get("LD_LIBRARY_PATH"):
         environment["LD_LIBRARY_PATH"] = library_path
     return Order(
         command=[*sandbox.wrapper(path), sandbox.node.path, *flags, path],

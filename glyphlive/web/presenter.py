@@ -62,9 +62,8 @@ class PresenterRoutes:
         return for_token_holder(await self._duel(request)) if self._door.has_token(request) else None
 
     async def _private_page(self, name: str, request: web.Request) -> web.Response:
-        redirect = web.Response(
-            status=303, headers={"Location": name}
-        )  # takes the token out of the address bar
+        # The redirect takes the token out of the address bar.
+        redirect = web.Response(status=303, headers={"Location": name})
         if self._door.sign_in(request, redirect):
             return redirect
         return page(name) if self._door.admits(request) else page("signin", 401)
