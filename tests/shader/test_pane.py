@@ -28,6 +28,11 @@ PAGE = """<!doctype html><link rel="icon" href="data:,"><link rel="stylesheet" h
   import { ShaderPane } from "./static/js/shader/pane.js";
   const pane = new ShaderPane(host);
   window.second = 1;
+  window.savedColour = async () => {
+    const picture = await pane.snapshot(), brush = new OffscreenCanvas(1, 1).getContext("2d");
+    brush.drawImage(picture, -Math.round(picture.width / 4), -Math.round(picture.height / 4));
+    return [...brush.getImageData(0, 0, 1, 1).data.slice(0, 3)];
+  };
   window.show = ([id, kind, a]) => pane.show({ id, kind, take: 1, corners: { a } }, "a");
   (function loop() { pane.draw(second); requestAnimationFrame(loop); })();
 </script>"""
@@ -70,6 +75,7 @@ async def comes_to_show(page, *colour):
         return Image.open(io.BytesIO(shot)).getpixel((0, 0))[:3] == pytest.approx(colour, abs=6)
 
     await until(shows)
+    assert await page.evaluate("savedColour()") == pytest.approx(colour, abs=6)
 
 
 async def falls_back(page, reason):

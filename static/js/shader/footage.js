@@ -30,6 +30,10 @@ export class FootagePlayer {
     this.#paint(this.#footage.frames[index]).catch(() => this.#fail());
   }
 
+  async snapshot() {
+    return this.#shownIndex < 0 ? null : createImageBitmap(this.canvas);
+  }
+
   stop() {
     this.#stopped.abort();
   }

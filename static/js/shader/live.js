@@ -19,8 +19,9 @@ export class LivePlayer {
   #stopped = false;
   /** @type {Gpu | null} */
   #gpu = null;
-  /** Null until it is compiled, and while a frame is in flight. @type {Program | null} */
-  #idleProgram = null;
+  /** @type {Program | null} */
+  #program = null;
+  #inFlight = false;
   #drawnT = NaN;
   #box = { width: 0, height: 0 };
   #resizes = new ResizeObserver(([entry]) => (this.#box = entry.contentRect));
@@ -41,14 +42,14 @@ export class LivePlayer {
 
   /** @param {number} t */
   draw(t) {
-    const program = this.#idleProgram;
-    if (!program || !this.#box.width || !this.#box.height) return;
+    const program = this.#program;
+    if (!program || this.#inFlight || !this.#box.width || !this.#box.height) return;
     const { canvas } = this;
     const size = this.#governor.fit(this.#box.width * devicePixelRatio, this.#box.height * devicePixelRatio);
     const resized = size.width !== canvas.width || size.height !== canvas.height;
     if (!resized && t === this.#drawnT && this.#governor.settled) return;
 
-    this.#idleProgram = null;
+    this.#inFlight = true;
     this.#drawnT = t;
     const began = performance.now();
     program.draw(t, size).then(
@@ -56,15 +57,22 @@ export class LivePlayer {
         // A hidden tab's timers crawl, which says nothing about the shader.
         if (!document.hidden) this.#governor.record(performance.now() - began);
         if (this.#governor.hopeless) this.#giveUp("This shader is too slow on your device.");
-        else if (!this.#stopped) this.#idleProgram = program;
+        this.#inFlight = false;
       },
       () => this.#lose(),
     );
   }
 
+  /** The frame on show, drawn again: a canvas on WebGPU does not keep its pixels. */
+  async snapshot() {
+    if (!this.#program || Number.isNaN(this.#drawnT)) return null;
+    const { width, height } = this.canvas;
+    return createImageBitmap(await this.#program.capture(this.#drawnT, { width, height }));
+  }
+
   stop() {
     this.#stopped = true;
-    this.#idleProgram = null;
+    this.#program = null;
     this.#resizes.disconnect();
     this.#gpu?.release();
   }
@@ -78,7 +86,7 @@ export class LivePlayer {
     gpu.lost.then(() => this.#lose());
     const { program } = await gpu.compile(this.#source);
     if (!program) throw new Unsupported("Your browser's compiler refused this shader; the referee's did not.");
-    if (!this.#stopped) this.#idleProgram = program;
+    if (!this.#stopped) this.#program = program;
   }
 
   #lose() {

@@ -65,6 +65,11 @@ export class ShaderPane {
     this.#player?.draw(seconds > PLAY_S ? seconds % PLAY_S : Math.max(0, seconds));
   }
 
+  /** What is on screen, or null if that is black. */
+  async snapshot() {
+    return (await this.#player?.snapshot()) ?? null;
+  }
+
   dispose() {
     this.#goBlack("");
     this.#root.remove();
