@@ -29,6 +29,7 @@ class Notice(Struct):
 
 class DeskState(Struct):
     current: Duel | None
+    ballots: int | None  # how many have voted, while the vote is open
     queue: list[Duel]
     viewers: dict[str, int]
     spend: Spend | None
@@ -67,6 +68,7 @@ class Desk:
         web, ssh = self._venue.hub.crowd()
         return DeskState(
             current=await self._current(),
+            ballots=self._ballots(),
             queue=[summary(duel, for_presenter) for duel in self._show.queue],
             viewers={"web": web, "ssh": ssh},
             spend=spend,
@@ -81,6 +83,10 @@ class Desk:
             with suppress(NotFound):
                 return for_presenter((await self._venue.library.entry(shown.id)).duel)
         return None
+
+    def _ballots(self) -> int | None:
+        bout = self._venue.hub.duel and self._show.bout(self._venue.hub.duel.id)
+        return len(bout.box.choices) if bout and bout.duel.phase == "voting" else None
 
     def _apply(self, settings: Settings) -> None:
         self.settings = settings

@@ -59,6 +59,12 @@ MIGRATIONS = [
     """,
 ]
 
+# Counts changes to the results, so that a cached leaderboard notices those of any process.
+_NOTE_RESULT = """
+    INSERT INTO documents VALUES ('results', '1')
+    ON CONFLICT (key) DO UPDATE SET value = CAST(value + 1 AS TEXT)
+"""
+
 _decode_duel = msgspec.json.Decoder(Duel).decode
 
 
@@ -117,7 +123,11 @@ class Store:
         return await self._read(lambda db: _get_duel(db, duel_id))
 
     async def delete(self, duel_id: str) -> None:
-        await self._write(lambda db: db.execute("DELETE FROM duels WHERE id = ?", (duel_id,)).close())
+        def write(db: sqlite3.Connection) -> None:
+            db.execute("DELETE FROM duels WHERE id = ?", (duel_id,))
+            db.execute(_NOTE_RESULT)
+
+        await self._write(write)
 
     async def file(self, duel_id: str, name: str) -> bytes | None:
         sql = "SELECT data FROM files WHERE duel = ? AND name = ?"
@@ -238,6 +248,8 @@ def _put_duel(db: sqlite3.Connection, duel: Duel, request: DuelRequest) -> None:
     )
     record = (duel.id, msgspec.json.encode(duel), msgspec.json.encode(request))
     db.execute("INSERT OR REPLACE INTO records VALUES (?, ?, ?)", record)
+    if duel.phase == "done":
+        db.execute(_NOTE_RESULT)
 
 
 def _get_duel(db: sqlite3.Connection, duel_id: str) -> tuple[Duel, DuelRequest] | None:

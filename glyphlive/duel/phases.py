@@ -56,7 +56,7 @@ def new_duel(duel_id: str, request: DuelRequest, now: float) -> Duel:
         kind=request.kind,
         phase="queued",
         prompt=request.prompt or PRESETS[request.kind][0].prompt,
-        corners=Corners(_empty_corner(request.a), _empty_corner(request.b)),
+        corners=Corners(empty_corner(request.a), empty_corner(request.b)),
         created_at=now,
         blind=request.blind,
         hold=request.hold,
@@ -65,7 +65,7 @@ def new_duel(duel_id: str, request: DuelRequest, now: float) -> Duel:
     )
 
 
-def _empty_corner(contestant: Contestant) -> Corner:
+def empty_corner(contestant: Contestant) -> Corner:
     if contestant.model:
         return Corner(name=contestant.model, source="model")
     if contestant.house:

@@ -241,11 +241,12 @@ class Show:
 
 def _answer_of(corner: Corner, duel: Duel) -> Corner:
     """What need not be asked for, or paid for, again."""
-    if corner.code is not None:
-        return phases.unplayed(corner)
-    if duel.phase == "done" or corner.status in ("NO_CODE", "TRUNCATED"):
+    call_failed = corner.status in ("PROVIDER_ERROR", "REFUSED")
+    if corner.status in ("NO_CODE", "TRUNCATED") or (call_failed and duel.phase == "done"):
         return replace(corner)
-    return Corner(name=corner.name, source=corner.source)
+    if call_failed or corner.code is None:
+        return Corner(name=corner.name, source=corner.source)
+    return phases.unplayed(corner)
 
 
 def _linger_s(duel: Duel) -> float:

@@ -7,7 +7,7 @@ MEASURED_TIE = 0.03
 
 def decide(duel: Duel) -> Verdict:
     a, b = duel.corners.a, duel.corners.b
-    if _voids(a) or _voids(b):
+    if voids(a) or voids(b):
         return Verdict("void")
     if works(a) != works(b):
         return Verdict("a" if works(a) else "b", "works")
@@ -39,7 +39,7 @@ def score(measures: Measures) -> float:
     return 0.6 * measures.interest + 0.4 * sum(craft) / len(craft)
 
 
-def _voids(corner: Corner) -> bool:
+def voids(corner: Corner) -> bool:
     """A failure that is not the model's own: the provider's, the gate's, or ours to measure what it drew."""
     unmeasured = corner.recorded and corner.measures is None
     return corner.status in ("PROVIDER_ERROR", "REFUSED") or corner.out_of_default_budget or unmeasured

@@ -102,3 +102,11 @@ async def test_an_interrupted_duel_resumes_without_asking_twice(tmp_path, provid
         resumed = await server.reach((await server.act(duel_id, "rerun"))["id"], "done")
     assert resumed["label"] is None and resumed["verdict"]["winner"] != "void"
     assert sorted(chat["model"] for chat in provider.chats) == ["quick", "slow", "slow"]
+
+
+async def test_a_rerun_does_not_run_code_that_was_cut_off(server, provider):
+    provider.script("cut", *[Say(f"```js\n{GOOD}", finish="length")] * 2)
+    duel = await server.play({"model": "mock/cut"}, {"script": GOOD})
+    assert duel["corners"]["a"]["status"] == "TRUNCATED" and duel["corners"]["a"]["code"]
+    again = await server.reach((await server.act(duel["id"], "rerun"))["id"], "done")
+    assert [corner["status"] for corner in again["corners"].values()] == ["TRUNCATED", "OK"]

@@ -84,24 +84,42 @@ function use(gl, program) {
    * @param {number} t
    * @param {Size} size
    */
-  async function draw(t, size) {
+  function submit(t, size) {
     resize(gl.canvas, size);
     gl.viewport(0, 0, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.uniform1f(time, t);
     gl.uniform2f(resolution, gl.drawingBufferWidth, gl.drawingBufferHeight);
     gl.clear(gl.COLOR_BUFFER_BIT); // or `discard` would leave the last frame showing
     gl.drawArrays(gl.TRIANGLES, 0, 3);
-    await finished(gl);
   }
 
-  return { draw, capture: (t, size) => draw(t, size).then(() => readPixels(gl)) };
+  return {
+    draw(t, size) {
+      submit(t, size);
+      return finished(gl);
+    },
+    capture(t, size) {
+      submit(t, size);
+      return readPixels(gl);
+    },
+  };
 }
 
-/** @param {WebGL2RenderingContext} gl */
-function readPixels(gl) {
+/**
+ * The copy is queued at once, since a canvas on a page is wiped as soon as it has been shown.
+ * @param {WebGL2RenderingContext} gl
+ */
+async function readPixels(gl) {
   const { drawingBufferWidth: width, drawingBufferHeight: height } = gl;
   const bottomUp = new Uint8Array(width * height * 4);
-  gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, bottomUp);
+  const copy = gl.createBuffer();
+  gl.bindBuffer(gl.PIXEL_PACK_BUFFER, copy);
+  gl.bufferData(gl.PIXEL_PACK_BUFFER, bottomUp.length, gl.STREAM_READ);
+  gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, 0);
+  await finished(gl);
+  gl.bindBuffer(gl.PIXEL_PACK_BUFFER, copy);
+  gl.getBufferSubData(gl.PIXEL_PACK_BUFFER, 0, bottomUp);
+  gl.deleteBuffer(copy);
   assertAlive(gl);
   const image = new ImageData(width, height);
   const rowBytes = width * 4;
