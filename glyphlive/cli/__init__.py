@@ -4,6 +4,8 @@ import importlib
 import logging
 import os
 import sys
+from io import TextIOWrapper
+from typing import cast
 
 import typer
 
@@ -24,6 +26,7 @@ COMMANDS = {
 
 
 def main() -> None:
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
     # Only our own loggers follow the level: libraries' debug logs hold raw traffic.
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     levels, default = (
