@@ -8,8 +8,6 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-import ftfy
-
 from glyphlive.errors import BadInput
 
 HEADER_WITHIN_LINES = 50
@@ -83,6 +81,8 @@ def write_csv(rows: Iterable[Iterable[str | float | None]]) -> bytes:
 
 
 def _text(data: bytes, source: str) -> str:
+    import ftfy  # slow to load, and servers only write
+
     if data.startswith(_WORKBOOK_SIGNATURES):
         raise NoHeader(f"{source} is a workbook or an archive. Save the sheet as CSV UTF-8.")
     if not data.strip():

@@ -1,0 +1,85 @@
+"""Tournaments as the command line shows them."""
+
+import time
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+
+from glyphlive.broadcast.hub import Hub
+from glyphlive.broadcast.messages import BracketChanged, Message
+from glyphlive.cli.options import console, plain
+from glyphlive.cli.ratings import print_leaderboard, print_table
+from glyphlive.datadir import Home
+from glyphlive.ranking.costs import dollars
+from glyphlive.ranking.records import Bracket, Entrant, Match
+from glyphlive.ranking.standings import stored_leaderboards
+from glyphlive.ranking.tournaments import Report
+
+notes = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def progress_bar(hub: Hub) -> Progress:
+    """Where there is no terminal to draw it in, each result is a line."""
+    columns = (
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+        TextColumn("{task.description}", markup=False),
+    )
+    progress = Progress(*columns, console=notes, disable=not notes.is_terminal)
+    task = progress.add_task("", total=None)
+
+    def follow(message: Message) -> None:
+        if isinstance(message, BracketChanged) and (bracket := message.bracket):
+            playing = [_score_line(match) for matches in bracket.rounds for match in matches if match.playing]
+            total, description = bracket.played + bracket.to_play, plain("".join(playing))
+            if progress.disable and playing and bracket.played > progress.tasks[0].completed:
+                notes.print(f"{bracket.played}/{total}  {description}")
+            progress.update(task, completed=bracket.played, total=total, description=description)
+
+    hub.subscribe(follow)
+    return progress
+
+
+def _score_line(match: Match) -> str:
+    if match.by == "bye":
+        return f"{match.first} has a bye"
+    ties = f", {match.ties} tied" if match.ties else ""
+    way = f" ({match.winner} by {match.by})" if match.by else ""
+    return f"{match.first or '?'} {match.first_wins}-{match.second_wins} {match.second or '?'}{ties}{way}"
+
+
+def print_report(report: Report, home: Home) -> None:
+    bracket = report.bracket
+    if bracket.format == "knockout":
+        for number, matches in enumerate(bracket.rounds, 1):
+            console.print(f"Round {number}", style="dim")
+            for match in matches:
+                console.print(f"  {plain(_score_line(match))}")
+    else:
+        rows = [
+            [entrant.name + " (withdrawn)" * entrant.withdrawn, f"{entrant.points:g}", _record(entrant)]
+            for entrant in bracket.entrants
+        ]
+        print_table(["entrant", "points", "W-L-T"], rows)
+    console.print(f"\n{plain(_outcome(bracket))}. It has cost {dollars(report.spent_usd)}.\n", style="bold")
+    print_leaderboard(stored_leaderboards(home.history, bracket.kind)[False])
+
+
+def _record(entrant: Entrant) -> str:
+    return f"{entrant.wins}-{entrant.losses}-{entrant.ties}"
+
+
+def _outcome(bracket: Bracket) -> str:
+    if bracket.state == "done":
+        return f"{bracket.champion} won" if bracket.champion else "It ended level at the top"
+    return f"{bracket.state.capitalize()} after {bracket.played} of {bracket.played + bracket.to_play} duels"
+
+
+def print_list(reports: list[Report]) -> None:
+    for report in reports:
+        bracket, started = report.bracket, time.strftime("%Y-%m-%d %H:%M", time.localtime(report.created_at))
+        what = f"{bracket.kind} {bracket.format.replace('_', ' ')} of {len(bracket.entrants)}"
+        console.print(plain(f"{bracket.id}  {started}  {what}  {_outcome(bracket)}"), soft_wrap=True)
+    if not reports:
+        print("No tournament has been held yet.")
