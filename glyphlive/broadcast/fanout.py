@@ -7,9 +7,11 @@ viewer's delay is then one interval, however long a pass over the whole crowd ta
 
 import asyncio
 import math
+import resource
+import socket
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -21,7 +23,6 @@ from glyphlive.broadcast.frames import GOING_AWAY
 from glyphlive.broadcast.group import Group
 from glyphlive.broadcast.messages import Message, Tick
 from glyphlive.broadcast.stage import Stage
-from glyphlive.broadcast.viewer import Viewer
 from glyphlive.errors import Unavailable
 
 GROUP_VIEWERS = 250
@@ -30,6 +31,14 @@ MAX_INTERVAL_S = 0.125
 PONGS_PER_S = 500  # reading a pong costs several sends
 MIN_PING_INTERVAL_S = 0.2
 TIMER_SLACK_S = 0.001  # uvloop rounds timers to milliseconds
+SPARE_FILES = 1024  # that no crowd may take: a duel needs pipes, PTYs and the database
+
+
+def most_viewers() -> int:
+    files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if files == resource.RLIM_INFINITY:
+        return limits.WEB_VIEWERS
+    return min(limits.WEB_VIEWERS, files - min(SPARE_FILES, files // 2))
 
 
 class Fanout:
@@ -40,6 +49,7 @@ class Fanout:
         self._share_bytes_per_s = share_bytes_per_s
         self._feeds: dict[Form, Feed] = {}
         self._groups: list[Group] = []
+        self._waiting_for_news: set[Group] = set()
         self._next_turn: asyncio.Handle | None = None
         self._next_turn_at = math.inf
         self._closed = False
@@ -53,43 +63,34 @@ class Fanout:
         """Raises Unavailable if no further viewer may join."""
         if self._closed:
             raise Unavailable("The server is stopping.")
-        if self.viewers >= limits.WEB_VIEWERS:
+        if self.viewers >= most_viewers():
             self.counters.refused += 1
-            raise Unavailable(f"This server is full, at {limits.WEB_VIEWERS:,} viewers. Try again soon.")
+            raise Unavailable(f"This server is full, at {self.viewers:,} viewers. Try again soon.")
 
-    @contextmanager
-    def seat(self, transport: asyncio.Transport, form: Form, tick: Tick) -> Iterator[Viewer]:
-        """Sends the show down an open websocket until the block ends."""
-        now, viewer = time.monotonic(), Viewer(transport)
+    def seat(self, sock: socket.socket, acceptance: bytes, form: Form, tick: Tick) -> None:
+        """Takes a non-blocking socket for good. Sends the answer to its handshake, and then the show."""
+        now = time.monotonic()
         feed = self._feeds.get(form) or Feed(form, self._stage, Allowance(self._share_bytes_per_s))
         greeting = feed.greeting(replace(tick, web=tick.web + 1), now)
-        viewer.probe(greeting, now)
-        viewer.cursor = feed.log.head
         self._feeds[form] = feed
         group = self._group_with_room(feed)
-        group.add(viewer)
+        viewer = group.admit(sock, partial(self._unseat, form, group))
+        viewer.probe([acceptance, *greeting], now)
+        viewer.cursor = feed.log.head
         self.viewers += 1
         self.counters.joined += 1
-        self.counters.sent_bytes += len(greeting)
-        feed.allowance.spend(len(greeting) / self.viewers)
+        self.counters.sent_bytes += viewer.probe_bytes
+        feed.allowance.spend(viewer.probe_bytes / self.viewers)
         self._plan(group.due_at(self.interval_s))
-        try:
-            yield viewer
-        finally:
-            self.viewers -= 1
-            group.remove(viewer)
-            if not group:
-                self._groups.remove(group)
-                if all(other.feed is not feed for other in self._groups):
-                    del self._feeds[form]
 
     def hear(self, message: Message) -> None:
         now = time.monotonic()
         for feed in self._feeds.values():
             feed.hear(message, now)
-        for group in self._groups:
+        for group in [group for group in self._waiting_for_news if group.has_news]:
+            self._waiting_for_news.remove(group)
             group.note_news(now)
-        self._plan_next()
+            self._plan(group.due_at(self.interval_s))
 
     def close(self) -> None:
         """Sends what is waiting and a goodbye, and hangs up without waiting for anyone."""
@@ -98,12 +99,19 @@ class Fanout:
         self._closed = True
         if self._next_turn:
             self._next_turn.cancel()
-        for group in self._groups:
+        for group in list(self._groups):
             group.serve(time.monotonic(), math.inf)
             for viewer in group.viewers():
-                with suppress(RuntimeError):
-                    viewer.write(GOING_AWAY)
-                viewer.transport.abort()
+                viewer.connection.write(GOING_AWAY)
+                viewer.connection.close()
+
+    def _unseat(self, form: Form, group: Group) -> None:
+        self.viewers -= 1
+        if not group:
+            self._groups.remove(group)
+            self._waiting_for_news.discard(group)
+            if all(other.feed is not group.feed for other in self._groups):
+                del self._feeds[form]
 
     def _group_with_room(self, feed: Feed) -> Group:
         for group in reversed(self._groups):
@@ -114,6 +122,7 @@ class Fanout:
 
     def _plan_next(self) -> None:
         interval_s = self.interval_s
+        self._waiting_for_news = {group for group in self._groups if not group.has_news}
         self._plan(min((group.due_at(interval_s) for group in self._groups), default=math.inf))
 
     def _plan(self, due_at: float) -> None:

@@ -89,13 +89,13 @@ class Feed:
         if self._withheld and now - self._repainted_at >= SNAPSHOT_S:
             self._repaint(now)
 
-    def greeting(self, tick: Tick, now: float) -> bytes:
+    def greeting(self, tick: Tick, now: float) -> list[bytes]:
         """What takes a new connection to the head of the log."""
         snapshot = self.snapshot(now)
         opening = self._uncompressed(self._dialect.opening)
         since = self.log.read(snapshot.cursor, self.log.head)
         clock = self._uncompressed(self._dialect.encode(tick))
-        return b"".join([opening, snapshot.notices, snapshot.keyframes, since, clock])
+        return [opening, snapshot.notices, snapshot.keyframes, *since, clock]
 
     def snapshot(self, now: float) -> Snapshot:
         last = self._snapshot
@@ -112,13 +112,13 @@ class Feed:
         self._snapshot = Snapshot(self.log.head, now, notices, keyframes)
         return self._snapshot
 
-    def skip(self, cursor: int, snapshot: Snapshot) -> bytes:
+    def skip(self, cursor: int, snapshot: Snapshot) -> list[bytes]:
         """What takes a viewer from `cursor` to the snapshot: the notices between, or else their sum."""
         if cursor < self._notices_from:
-            return snapshot.notices + snapshot.keyframes
+            return [snapshot.notices, snapshot.keyframes]
         newer = takewhile(lambda notice: notice.start >= cursor, reversed(self._notices))
         missed = [notice.data for notice in newer if notice.start < snapshot.cursor]
-        return b"".join([*reversed(missed), snapshot.keyframes])
+        return [*reversed(missed), snapshot.keyframes]
 
     def _seal_output(self, now: float) -> None:
         output, self._unsealed = self._unsealed, None

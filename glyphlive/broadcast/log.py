@@ -32,9 +32,9 @@ class Log:
     def holds(self, cursor: int) -> bool:
         return cursor >= (self._pieces[0].start if self._pieces else self.head)
 
-    def read(self, cursor: int, until: int) -> bytes:
-        """The whole pieces that start from `cursor` and before `until`."""
-        return b"".join([piece.data for piece in self._pieces[self._index(cursor) : self._index(until)]])
+    def read(self, cursor: int, until: int) -> list[bytes]:
+        """The whole pieces that start from `cursor` and before `until`. Joined, they would not be shared."""
+        return [piece.data for piece in self._pieces[self._index(cursor) : self._index(until)]]
 
     def age_s(self, cursor: int, now: float) -> float:
         """How long the first unread piece has waited."""

@@ -4,9 +4,10 @@ Nothing is queued for a straggler: it is a cursor into the shared log, and gets 
 what it was last sent. So what it has not been sent can still be skipped.
 """
 
+from glyphlive.broadcast.connection import DEAD_S
 from glyphlive.broadcast.counters import Counters
 from glyphlive.broadcast.feed import Feed
-from glyphlive.broadcast.viewer import DEAD_S, Viewer
+from glyphlive.broadcast.viewer import Viewer
 from glyphlive.limits import BACKLOG_BYTES, BACKLOG_S
 
 STEP_BYTES = 32 * 1024  # a quarter of a second at 1 Mbit/s
@@ -17,8 +18,8 @@ RATE_S = 0.5
 def catch_up(viewer: Viewer, feed: Feed, counters: Counters, now: float) -> bool:
     """Sends what the viewer can take now. Returns whether it is back in step."""
     if not viewer.drained:
-        if now - viewer.probed_at > DEAD_S and not viewer.transport.is_closing():
-            viewer.transport.abort()
+        if now - viewer.probed_at > DEAD_S:
+            viewer.connection.close()
             counters.dropped += 1
         return False
     if _too_far_behind(viewer, feed, now) or _outpaced(viewer, feed, now):
@@ -44,23 +45,22 @@ def _outpaced(viewer: Viewer, feed: Feed, now: float) -> bool:
 def _skip(viewer: Viewer, feed: Feed, counters: Counters, now: float) -> None:
     snapshot = feed.snapshot(now)
     if snapshot.cursor > viewer.cursor:
-        data = feed.skip(viewer.cursor, snapshot)
-        viewer.probe(data, now)
+        viewer.probe(feed.skip(viewer.cursor, snapshot), now)
         viewer.cursor, viewer.skipped = snapshot.cursor, True
         counters.skips += 1
-        counters.sent_bytes += len(data)
+        counters.sent_bytes += viewer.probe_bytes
 
 
 def _replay(viewer: Viewer, feed: Feed, counters: Counters, now: float) -> bool:
     start = viewer.cursor
     until = min(feed.log.head, start + _window_bytes(viewer))
-    while viewer.cursor < until and not viewer.backlog_bytes():
-        data = feed.log.read(viewer.cursor, viewer.cursor + STEP_BYTES)
-        viewer.write(data)
-        viewer.cursor += len(data)
+    while viewer.cursor < until and not viewer.connection.backlog_bytes:
+        pieces = feed.log.read(viewer.cursor, viewer.cursor + STEP_BYTES)
+        viewer.connection.write(*pieces)
+        viewer.cursor += sum(map(len, pieces))
     counters.sent_bytes += viewer.cursor - start
     if viewer.cursor < feed.log.head:
-        viewer.probe(b"", now, already_bytes=viewer.cursor - start)
+        viewer.probe([], now, already_bytes=viewer.cursor - start)
         return False
     viewer.skipped = False
     return True

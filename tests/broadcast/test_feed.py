@@ -40,19 +40,22 @@ class Reader(Transcript):
         super().__init__(Protocol(CLIENT, max_size=None))
         self.protocol.extensions = [PerMessageDeflate(False, False, 15, 15)]
         self.show, self.feed = show, show.feed
-        self.read(self.feed.greeting(Tick(0, 0, 0), show.now), show.now)
+        self.take(self.feed.greeting(Tick(0, 0, 0), show.now))
         self.cursor = self.feed.log.head
+
+    def take(self, parts):
+        self.read(b"".join(parts), self.show.now)
 
     def catch_up(self):
         self.feed.seal(self.show.now)
         if not self.feed.log.holds(self.cursor):
             self.skip()
-        self.read(self.feed.log.read(self.cursor, self.feed.log.head), self.show.now)
+        self.take(self.feed.log.read(self.cursor, self.feed.log.head))
         self.cursor = self.feed.log.head
 
     def skip(self):
         if (snapshot := self.feed.snapshot(self.show.now)).cursor > self.cursor:
-            self.read(self.feed.skip(self.cursor, snapshot), self.show.now)
+            self.take(self.feed.skip(self.cursor, snapshot))
             self.cursor = snapshot.cursor
 
     def sees_the_stage(self, side):
@@ -122,7 +125,7 @@ def test_a_flood_leaves_the_log_bounded():
     show = Show(deflate=False)
     for _ in range(30):
         show.draw("x" * 500_000, after_s=0.01)
-    assert len(show.feed.log.read(0, math.inf)) <= KEEP_BYTES + 600_000 < show.feed.log.head
+    assert sum(map(len, show.feed.log.read(0, math.inf))) <= KEEP_BYTES + 600_000 < show.feed.log.head
 
 
 @pytest.mark.parametrize("cap_bytes_per_s", [20_000, 100_000])

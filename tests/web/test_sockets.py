@@ -153,3 +153,31 @@ async def test_the_real_server_sends_the_exact_cast_and_stops_without_waiting_fo
         await until(lambda: viewer.closed and server.process.poll() is not None, timeout_s=30)
         assert viewer.protocol.close_rcvd.code == 1001
         assert "Traceback" not in server.log.read_text()
+
+
+async def test_a_crowd_cannot_take_the_files_that_a_duel_needs(hub, monkeypatch):
+    monkeypatch.setattr(fanout.resource, "getrlimit", lambda _: (2, 2))
+    async with paced_viewer(hub.url):
+        with pytest.raises(InvalidStatus, match="503"):
+            await connect(hub.url)
+
+
+async def test_a_viewers_own_goodbye_is_answered(hub):
+    async with connect(hub.url) as socket:
+        await next_of(socket, "tick")
+    assert socket.close_code == 1000
+    await until(lambda: hub.fanout.viewers == 0)
+
+
+async def test_groups_that_a_batch_does_not_concern_still_get_the_next(hub, monkeypatch):
+    monkeypatch.setattr(fanout, "GROUP_VIEWERS", 1)
+    hub.publish(duel_changed())
+    async with connect(f"{hub.url}/a") as first, connect(f"{hub.url}/a") as second:
+        for word in ("one", "two", "three"):
+            hub.output("one", [("b", 0, "the other corner")])
+            await asyncio.sleep(0.03)
+            hub.output("one", [("a", 0, word)])
+            async with asyncio.timeout(5):
+                for socket in (first, second):
+                    while not (await socket.recv()).endswith(word.encode()):
+                        pass
