@@ -66,7 +66,9 @@ async def assert_clean(page):
 async def serious_axe_findings(page):
     if not await page.evaluate("'axe' in window"):
         await page.evaluate(AXE.read_text())
-    violations = await page.evaluate("axe.run({ resultTypes: ['violations'] }).then((run) => run.violations)")
+    # Preloading would copy the style sheets inline, which the pages' policy refuses.
+    options = {"resultTypes": ["violations"], "preload": False}
+    violations = await page.evaluate("(options) => axe.run(options).then((run) => run.violations)", options)
     return [
         (violation["id"], [node["html"][:200] for node in violation["nodes"]])
         for violation in violations
