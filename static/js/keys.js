@@ -20,12 +20,22 @@ export function bindKeys(actions) {
   });
 }
 
-// A click leaves the focus on its button, where Space would press it again instead of being a shortcut.
-addEventListener("click", ({ target, detail }) => {
-  const control = detail > 0 && target instanceof Element && target.closest("button, summary, .check");
-  if (control) setTimeout(() => control.contains(document.activeElement) && blurFocused());
-});
+// The pointer leaves the focus on a control, where Space would work it again instead of being a shortcut.
+let pointing = false;
+addEventListener("pointerdown", () => (pointing = true));
+addEventListener("keydown", () => (pointing = false));
+addEventListener("click", ({ target }) => letGoOf(target, "button, summary, .check"));
+addEventListener("change", ({ target }) => letGoOf(target, "select"));
 
-function blurFocused() {
-  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+/**
+ * @param {EventTarget | null} target
+ * @param {string} controls
+ */
+function letGoOf(target, controls) {
+  const control = pointing && target instanceof Element && target.closest(controls);
+  if (!control) return;
+  setTimeout(() => {
+    const focused = document.activeElement;
+    if (focused instanceof HTMLElement && control.contains(focused)) focused.blur();
+  });
 }

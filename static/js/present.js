@@ -24,7 +24,7 @@ const providers = new Providers();
 const [state] = await Promise.all([api.get("api/presenter"), attempt(providers.load())]);
 
 const desk = new DeskLink(state);
-const show = new LiveShow();
+const show = new LiveShow({ everyFrame: true });
 const screen = new LiveScreen(show);
 const setup = new Setup(providers, desk.state);
 const room = new Room(desk);
@@ -32,6 +32,8 @@ const shelf = new Shelf(desk);
 const sources = new Sources();
 const transport = new Transport(new RemoteDeck(show));
 new Controls(show, desk, setup);
+
+const showDesk = () => showStatus(desk, setup.read().kind);
 
 function showSettings() {
   setup.show(desk.state.settings.draft);
@@ -41,8 +43,9 @@ function showSettings() {
 for (const edit of ["input", "change"]) {
   setup.root.addEventListener(edit, () => desk.change({ draft: setup.read() }));
 }
-desk.addEventListener("settings", showSettings);
-desk.addEventListener("change", () => showStatus(desk, setup.read().kind));
+// The other page may have added the provider that its draft names.
+desk.addEventListener("settings", () => attempt(providers.load()).then(showSettings));
+desk.addEventListener("change", showDesk);
 show.on("duel", () => {
   sources.show(show.duel);
   desk.refresh();
@@ -55,7 +58,9 @@ bindKeys({ "?": () => help.showModal(), p: () => (screen.paused = !screen.paused
 
 screen.paused = prefersStill;
 showSettings();
+showDesk();
 everyFrame(() => transport.draw());
 show.connect();
 shelf.refresh();
-showAddresses();
+const joinAt = await showAddresses();
+find("#unshared").hidden = !/^(localhost|127\.[\d.]+|\[::1\])$/.test(joinAt?.hostname ?? "");

@@ -147,6 +147,7 @@ export interface Settings {
 export interface Desk {
   current: Duel | null;
   queue: Duel[];
+  ballots: number | null;
   viewers: { web: number; ssh: number };
   spend: { month: string; spent_usd: number; cap_usd: number } | null;
   notices: { code: string; message: string }[];

@@ -1,5 +1,6 @@
 // The projector's page. Its modes live in the query, so that OBS can be given one: `stage?record&transparent`.
 
+import { Sources } from "./code/sources.js";
 import { find } from "./dom.js";
 import { prefersStill } from "./duel/arena.js";
 import { bindKeys } from "./keys.js";
@@ -9,8 +10,9 @@ import { LiveShow } from "./live/show.js";
 
 const TOOLS_SHOWN_MS = 2500;
 
-const show = new LiveShow();
+const show = new LiveShow({ everyFrame: true });
 const screen = new LiveScreen(show);
+const sources = new Sources();
 const query = new URLSearchParams(location.search);
 
 /**
@@ -48,11 +50,21 @@ addEventListener("pointermove", () => {
 
 if (prefersStill) query.set("still", "1");
 mode("j", "join");
+mode("c", "code", (on) => {
+  document.documentElement.classList.toggle("code", on);
+  find("#sources", HTMLDetailsElement).open = on;
+});
 mode("r", "record");
 mode("t", "transparent");
 mode("p", "still", (on) => (screen.paused = on));
 find("#full-screen").addEventListener("click", toggleFullScreen);
 bindKeys({ f: toggleFullScreen });
 
+// A projector must not fall asleep. Browsers drop the lock with a hidden tab, and offer none on plain HTTP.
+const stayAwake = () => document.hidden || navigator.wakeLock?.request().catch(() => {});
+document.addEventListener("visibilitychange", stayAwake);
+stayAwake();
+
+show.on("duel", () => sources.show(show.duel));
 show.connect();
 showAddresses();

@@ -8,7 +8,7 @@ import { highlighted, plainSpan, spansOf } from "./highlight.js";
 /** @import { Kind } from "../records.js" */
 /** @import { Span } from "./highlight.js" */
 
-const LINES_AT_ONCE = 400;
+export const LINES_AT_ONCE = 400;
 const MOST_SPANS_A_LINE = 1000;
 const EXCERPT = { lines: 3, chars: 200 };
 
@@ -65,9 +65,18 @@ export function listing(label, code, kind, errorLines) {
   for (const [text, style] of spansOf(code.trimEnd(), kind)) {
     text.split("\n").forEach((part, at) => (at ? lines.push([[part, style]]) : lines.at(-1)?.push([part, style])));
   }
-  return codeBox(label, lines, (spans, at) =>
+  const box = codeBox(label, lines, (spans, at) =>
     line(at + 1, lineContent(spans), errorLines.includes(at + 1) ? "offending" : ""),
   );
+  const offending = box.querySelector(".offending");
+  if (offending instanceof HTMLElement) {
+    const laidOut = new ResizeObserver(() => {
+      box.scrollTop = offending.offsetTop - box.clientHeight / 2;
+      laidOut.disconnect();
+    });
+    laidOut.observe(box);
+  }
+  return box;
 }
 
 /**

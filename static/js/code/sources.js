@@ -74,7 +74,7 @@ export class Sources {
     const before = /** @type {Attempt} */ (after.repaired_from);
     const diff = before.code !== null && (await this.#diff(artifact(duel, `${side}.diff`), ["the original", "the repair"]));
     const versions = [version("Before", before, duel, side), version("After", after, duel, side)];
-    return el("div", { class: "stack" }, el("div", { class: "columns" }, ...versions), diff && el("h3", {}, "What changed"), diff);
+    return el("div", { class: "stack" }, diff, el("div", { class: "columns" }, ...versions));
   }
 }
 

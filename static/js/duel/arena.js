@@ -1,12 +1,12 @@
 // A duel on a page: the marquee, both corners on one clock, and the tally. See parts/arena.html.
 
 import { el, fill, find, setText } from "../dom.js";
-import { count, percent, plural } from "../format.js";
 import { CornerView } from "./corner.js";
 import { isSecret, SIDES } from "./duel.js";
-import { CHOICES, duelMarks, headline } from "./wording.js";
+import { showTally } from "./tally.js";
+import { duelMarks, headline } from "./wording.js";
 
-/** @import { Choice, Composing, Duel, Side } from "../records.js" */
+/** @import { Composing, Duel, Side } from "../records.js" */
 /** @import { Reels } from "../terminal/reels.js" */
 
 export const prefersStill = matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -23,21 +23,23 @@ export class Arena {
 
   /** @param {Duel | null} duel */
   show(duel) {
-    const wasSecret = this.#duel !== null && this.#duel.id === duel?.id && isSecret(this.#duel);
+    const before = this.#duel?.id === duel?.id ? this.#duel : null;
     this.#duel = duel;
     this.#root.hidden = !duel;
     if (!duel) return SIDES.forEach((side) => this.corners[side].clear());
     this.#root.dataset.phase = duel.phase;
     this.#root.dataset.winner = duel.verdict?.winner ?? "";
     this.#root.classList.toggle("secret", isSecret(duel));
-    if (duel.phase !== "done" || wasSecret) this.#root.classList.toggle("revealing", duel.phase === "done");
+    if (before?.phase !== "done") {
+      this.#root.classList.toggle("revealing", before !== null && isSecret(before) && duel.phase === "done");
+    }
     const { title, note } = headline(duel);
     setText(find("#headline"), title);
     setText(find("#headline-note"), note);
     setText(find("#prompt-text"), duel.prompt);
     fill(find("#duel-marks"), duelMarks(duel).map((mark) => el("span", { class: "badge" }, mark)));
     for (const side of SIDES) this.corners[side].show(duel);
-    showTally(duel.votes);
+    showTally(duel);
   }
 
   /**
@@ -60,26 +62,4 @@ export function everyFrame(draw) {
     everyFrame(draw);
     draw();
   });
-}
-
-/** @param {Duel["votes"]} votes */
-function showTally(votes) {
-  const total = Object.values(votes ?? {}).reduce((sum, value) => sum + value, 0);
-  const tally = find("#tally");
-  tally.hidden = total === 0;
-  tally.ariaLabel = plural(total, "vote");
-  if (!votes || !total) return;
-  /** @type {Choice[]} */
-  const order = ["a", "tie", "both_bad", "b"];
-  const items = order.map((choice) => {
-    const share = votes[choice] / total;
-    const item = el(
-      "li",
-      { "data-choice": choice },
-      el("span", {}, `${CHOICES[choice]} `, el("b", {}, count(votes[choice])), ` ${percent(share)}`),
-    );
-    item.style.setProperty("--share", String(share));
-    return item;
-  });
-  fill(tally, items);
 }

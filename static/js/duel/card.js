@@ -23,8 +23,8 @@ export function duelCard(duel) {
         { class: "row" },
         el("strong", { "data-side": duel.verdict?.winner }, headline(duel).title),
         ...marks.map((mark) => el("span", { class: "badge" }, mark)),
-        el("time", { class: "dim" }, when(duel.created_at)),
       ),
+      el("time", { class: "dim" }, when(duel.created_at)),
     ),
   );
 }

@@ -3,12 +3,38 @@
 import { highlighted } from "../code/highlight.js";
 import { fill, find, setText } from "../dom.js";
 import { count, seconds } from "../format.js";
+import { hasFailed } from "./duel.js";
 
-/** @import { Composing, Duel } from "../records.js" */
+/** @import { Composing, Corner, Duel } from "../records.js" */
 
 const SHOWN_LINES = 40;
 const SHOWN_CHARS = 4000;
 const STATES = { waiting: "Waiting", thinking: "Thinking", writing: "Writing", done: "Answered" };
+
+/**
+ * Whether the tube is the composer's: while the model works, and then to show its code until that runs.
+ * @param {Duel} duel
+ * @param {Corner} corner
+ * @param {Composing | undefined} progress
+ */
+export function isComposing(duel, corner, progress) {
+  if (progress) return true;
+  if (duel.started_at !== null || hasFailed(corner)) return false;
+  return duel.phase === "composing" || (duel.phase === "ready" && corner.code !== null);
+}
+
+/**
+ * @param {Duel} duel
+ * @param {Corner} corner
+ * @param {Composing | undefined} progress
+ */
+function stateWord(duel, corner, progress) {
+  if (duel.blind) return "Composing";
+  if (!progress && corner.code !== null) return "Ready";
+  const answered = corner.source !== "model" || progress?.state === "done";
+  if (answered && !corner.status && duel.kind !== "terminal") return "Refereeing";
+  return STATES[progress?.state ?? "waiting"];
+}
 
 export class Composer {
   #state;
@@ -30,16 +56,17 @@ export class Composer {
   /**
    * Call it on every animation frame, which keeps the clock running between messages.
    * @param {Duel} duel
+   * @param {Corner} corner
    * @param {Composing | undefined} progress
    */
-  draw(duel, progress) {
+  draw(duel, corner, progress) {
     if (progress !== this.#progress) {
       this.#progress = progress;
       this.#heardAtMs = performance.now();
     }
-    setText(this.#state, duel.blind ? "Composing" : STATES[progress?.state ?? "waiting"]);
+    setText(this.#state, stateWord(duel, corner, progress));
     setText(this.#counters, progress ? this.#countersOf(progress) : "");
-    const text = progress?.text ?? "";
+    const text = progress?.text ?? corner.code ?? "";
     if (text === this.#typed) return;
     this.#typed = text;
     this.root.classList.toggle("typing", text !== "");

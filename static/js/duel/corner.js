@@ -2,11 +2,11 @@
 
 import { offendingLines } from "../code/listing.js";
 import { el, fill, find, setText, stamp } from "../dom.js";
-import { bytes } from "../format.js";
+import { bytes, plural } from "../format.js";
 import { ShaderPane } from "../shader/pane.js";
 import { TerminalPane } from "../terminal/pane.js";
-import { Composer } from "./composer.js";
-import { hasFailed, isOver, isSecret } from "./duel.js";
+import { Composer, isComposing } from "./composer.js";
+import { hasFailed, isOver, isSecret, votesCast } from "./duel.js";
 import { cornerFacts, factItems, measureFacts } from "./facts.js";
 import { cornerMarks, statusWords } from "./wording.js";
 
@@ -27,6 +27,8 @@ export class CornerView {
     this.root.dataset.side = side;
     this.root.ariaLabel = `Corner ${side.toUpperCase()}`;
     this.#part("letter").textContent = side.toUpperCase();
+    // On a phone they would push the other corner out of sight.
+    this.#part("measures").toggleAttribute("open", !matchMedia("(width < 50rem)").matches);
   }
 
   /** @param {Duel} duel */
@@ -36,6 +38,8 @@ export class CornerView {
     this.#showPlate(duel, corner);
     this.#showPicture(duel);
     this.#showCard(duel, corner);
+    setText(this.#part("banner-name"), corner.name);
+    setText(this.#part("banner-result"), votesCast(duel) ? plural(duel.votes?.[this.#side] ?? 0, "vote") : "");
     fill(this.#part("facts"), factItems(cornerFacts(corner)));
     this.#part("measures").hidden = !corner.measures;
     fill(this.#part("measures dl"), factItems(corner.measures ? measureFacts(corner.measures) : []));
@@ -48,10 +52,13 @@ export class CornerView {
    * @param {Composing} [progress]
    */
   draw(duel, t, film, progress) {
-    if (!this.#composer.root.hidden) this.#composer.draw(duel, progress);
+    const corner = duel.corners[this.#side];
+    const composing = isComposing(duel, corner, progress);
+    this.#composer.root.hidden = !composing;
+    if (composing) this.#composer.draw(duel, corner, progress);
     if (this.#pane instanceof ShaderPane) this.#pane.draw(t);
     else this.#pane?.draw(film.screenAt(t));
-    const counting = duel.phase === "running" && film.bytes > 0 && duel.corners[this.#side].bytes === null;
+    const counting = duel.phase === "running" && film.bytes > 0 && corner.bytes === null;
     setText(this.#received, counting ? `${bytes(film.bytes)} received` : "");
   }
 
@@ -102,11 +109,9 @@ export class CornerView {
    * @param {Corner} corner
    */
   #showCard(duel, corner) {
-    const composing = duel.phase === "composing" && corner.status === null && corner.code === null;
     const drew = corner.recorded || corner.bytes !== null || (duel.phase === "running" && !hasFailed(corner));
     const hasPicture = duel.started_at !== null && drew && !(duel.expired && !corner.playable);
-    const carded = !composing && !hasPicture && !(corner.log && hasFailed(corner) && !corner.recorded);
-    this.#composer.root.hidden = !composing;
+    const carded = !hasPicture && !(corner.log && hasFailed(corner) && !corner.recorded);
     this.#part("card").hidden = !carded;
     this.#part("card").classList.toggle("bad", hasFailed(corner));
     setText(this.#part("card-title"), cardTitle(duel, corner));

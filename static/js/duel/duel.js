@@ -20,6 +20,9 @@ export const isSecret = (duel) => duel.blind && !isOver(duel);
  */
 export const takeOf = (duel) => duel && `${duel.id}/${duel.take}`;
 
+/** @param {Duel} duel */
+export const votesCast = ({ votes }) => Object.values(votes ?? {}).reduce((sum, value) => sum + value, 0);
+
 /** @param {Corner} corner */
 export const hasFailed = (corner) => corner.status !== null && corner.status !== "OK";
 

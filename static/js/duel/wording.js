@@ -1,7 +1,7 @@
 // A duel's state in words.
 
 import { plural } from "../format.js";
-import { SIDES } from "./duel.js";
+import { SIDES, votesCast } from "./duel.js";
 
 /** @import { Choice, Corner, Duel, Kind, Status } from "../records.js" */
 
@@ -12,9 +12,9 @@ export const KINDS = { terminal: "Terminal", glsl: "GLSL", wgsl: "WGSL" };
 export const CHOICES = { a: "A", b: "B", tie: "Tie", both_bad: "Both bad" };
 
 const RUNGS = {
-  works: "Decided by what works: only one corner drew a moving picture.",
-  audience: "Decided by the audience.",
-  measures: "Decided by the automatic measures, not by an audience.",
+  works: "as only one corner drew a moving picture.",
+  audience: "by the audience's vote.",
+  measures: "by the automatic measures, not by an audience.",
 };
 
 /** @param {Status} status */
@@ -47,12 +47,17 @@ export function headline(duel) {
 }
 
 /** @param {Duel} duel */
-function outcome({ verdict, blind }) {
+function outcome(duel) {
+  const { verdict, blind, corners } = duel;
   if (verdict?.winner === "void") {
     return { title: "Void", note: "A corner failed through no fault of its own, so this duel does not count." };
   }
-  if (!verdict?.rung) return { title: "Finished", note: blind ? "Nobody voted, so there is no verdict." : "" };
-  return { title: verdict.winner === "tie" ? "A tie" : `${verdict.winner.toUpperCase()} wins`, note: RUNGS[verdict.rung] };
+  if (!verdict?.rung || verdict.winner === "none") {
+    return { title: "Finished", note: blind && !votesCast(duel) ? "Nobody voted, so there is no verdict." : "" };
+  }
+  if (verdict.winner === "tie") return { title: "Tied", note: `A tie, ${RUNGS[verdict.rung]}` };
+  const { winner, rung } = verdict;
+  return { title: `${winner.toUpperCase()} wins`, note: `${corners[winner].name} wins, ${RUNGS[rung]}` };
 }
 
 /**

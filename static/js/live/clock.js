@@ -14,9 +14,13 @@ export class ServerClock {
     this.#offsetsS = [serverNowS - performance.now() / 1000, ...this.#offsetsS].slice(0, TICKS_KEPT);
   }
 
+  get isSet() {
+    return this.#offsetsS.length > 0;
+  }
+
   /** Epoch seconds. A tick can only be late, so the one that reads latest is the truest. */
   now() {
-    return this.#offsetsS.length ? performance.now() / 1000 + Math.max(...this.#offsetsS) : Date.now() / 1000;
+    return this.isSet ? performance.now() / 1000 + Math.max(...this.#offsetsS) : Date.now() / 1000;
   }
 }
 

@@ -1,13 +1,13 @@
 // What is on stage, as the broadcast tells it, and which second of it every screen should be showing.
 
-import { lengthS, looped, takeOf } from "../duel/duel.js";
+import { lengthS, looped, SIDES, takeOf } from "../duel/duel.js";
 import { Reels } from "../terminal/reels.js";
 import { JitterBuffer, ServerClock } from "./clock.js";
 import { Socket } from "./socket.js";
 
 /** @import { Composing, Duel, Message, Playback, Side } from "../records.js" */
 
-// Viewers who missed part of a run each fetch its casts, and a big room must not do so in one instant.
+// Viewers who were away for part of a run each fetch its casts, and a big room must not do so in one instant.
 const FETCH_SPREAD_MS = { perViewer: 10, most: 5000 };
 
 /** Fires "duel", "composing", "playback", "tournament" and "link" (the connection or the crowd). */
@@ -29,13 +29,24 @@ export class LiveShow extends EventTarget {
   #buffer = new JitterBuffer();
   #playedS = 0;
   #wantsPictures = true;
+  #wantsEveryFrame;
+  /** Whether this page has been connected and watching since before the run began. */
+  #attended = false;
   #socket = new Socket(
     (message) => this.#hear(message),
-    () => this.#setLink("offline"),
+    () => {
+      this.#leave();
+      this.#setLink("offline");
+    },
   );
 
-  constructor() {
+  /**
+   * A viewer who was sent fewer frames, on a slow link or under the cap, loops those: fetching the rest would
+   * spend what was saved. `everyFrame` is for the few screens that should fetch them anyway.
+   */
+  constructor({ everyFrame = false } = {}) {
     super();
+    this.#wantsEveryFrame = everyFrame;
     // A hidden tab takes no output, and joining again is how it comes back to now.
     document.addEventListener("visibilitychange", () => this.connect(this.#wantsPictures));
   }
@@ -43,6 +54,7 @@ export class LiveShow extends EventTarget {
   /** @param {boolean} pictures false for someone who only votes */
   connect(pictures = true) {
     this.#wantsPictures = pictures;
+    this.#leave();
     this.#socket.open(this.#watching ? "ws" : "ws?output=0");
   }
 
@@ -57,7 +69,7 @@ export class LiveShow extends EventTarget {
   /** The second to draw now: behind the buffer while live, then round and round, unless the presenter holds it. */
   position() {
     const { duel, playback } = this;
-    if (duel?.started_at == null) return 0;
+    if (duel?.started_at == null || !this.clock.isSet) return 0;
     if (playback) {
       const t = playback.t + (playback.playing ? Math.max(0, this.clock.now() - playback.at) * playback.speed : 0);
       return playback.playing ? looped(t, duel) : Math.min(t, lengthS(duel));
@@ -70,6 +82,10 @@ export class LiveShow extends EventTarget {
 
   get #watching() {
     return this.#wantsPictures && !document.hidden;
+  }
+
+  #leave() {
+    if (this.duel?.started_at == null || this.duel.phase === "running") this.#attended = false;
   }
 
   #elapsedS() {
@@ -120,12 +136,19 @@ export class LiveShow extends EventTarget {
       this.reels = new Reels();
       this.playback = null;
       this.#playedS = 0;
+      this.#attended = false;
     }
-    if (duel?.phase !== "composing" || duel.id !== this.duel?.id) this.composing = {};
+    if (duel?.started_at === null) this.#attended = this.#watching;
+    for (const side of SIDES) if (!isStillComposing(this.duel, duel, side)) delete this.composing[side];
     this.duel = duel;
     const spreadMs = Math.min(FETCH_SPREAD_MS.most, this.crowd.web * FETCH_SPREAD_MS.perViewer);
-    setTimeout(() => this.duel && this.#watching && this.reels.complete(this.duel), Math.random() * spreadMs);
+    setTimeout(() => this.#fetchWhatWasMissed(), Math.random() * spreadMs);
     this.dispatchEvent(new Event("duel"));
+  }
+
+  #fetchWhatWasMissed() {
+    const hasOwnCopy = this.#attended && this.reels.moves && !this.#wantsEveryFrame;
+    if (this.duel && this.#watching && !hasOwnCopy) this.reels.complete(this.duel);
   }
 
   /** @param {"online" | "offline"} link */
@@ -133,4 +156,15 @@ export class LiveShow extends EventTarget {
     this.link = link;
     this.dispatchEvent(new Event("link"));
   }
+}
+
+/**
+ * @param {Duel | null} before
+ * @param {Duel | null} after
+ * @param {Side} side
+ */
+function isStillComposing(before, after, side) {
+  if (after?.phase !== "composing" || after.id !== before?.id) return false;
+  const [was, is] = [before.corners[side], after.corners[side]];
+  return was.code === is.code && was.detail === is.detail;
 }

@@ -96,7 +96,6 @@ export class Controls {
     const path = action === "start" ? "api/duels" : duel && artifact(duel, action);
     if (!path) return;
     this.#busy = true;
-    this.#render();
     await this.#desk.act(api.post(path, action === "start" ? this.#setup.read() : undefined));
     this.#busy = false;
     this.#render();
@@ -105,13 +104,12 @@ export class Controls {
   #render() {
     const obvious = this.#obvious();
     const actions = possible(this.#show.duel);
-    this.#next.disabled = this.#busy || !obvious;
+    this.#next.disabled = !obvious;
     setText(find("#next-label"), obvious ? LABELS[obvious] : "Please wait");
     for (const button of this.#buttons()) {
       const action = /** @type {Action} */ (button.value);
       button.hidden = action !== "start" && !actions.includes(action);
       button.classList.toggle("on-space", action === obvious);
-      button.disabled = this.#busy;
       setText(button, action === "start" && !this.#stageIsFree ? "Add to queue" : LABELS[action]);
     }
   }

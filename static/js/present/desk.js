@@ -23,6 +23,7 @@ export class DeskLink extends EventTarget {
     this.state = state;
     this.#poll();
     addEventListener("pagehide", () => this.#save());
+    document.addEventListener("visibilitychange", () => document.hidden || this.refresh());
   }
 
   refresh() {

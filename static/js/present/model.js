@@ -50,7 +50,7 @@ export class ModelFields {
     this.#thinking.value = String(thinking ?? "");
     this.#thinkingField.hidden = thinking === undefined;
     fill(this.#suggestions, []);
-    this.#say([provider?.problem], "warn");
+    this.#say(provider?.problem, "warn");
   }
 
   /** @returns {Contestant} */
@@ -74,7 +74,7 @@ export class ModelFields {
     if (!listed || provider !== this.#provider) return;
     fill(this.#suggestions, listed.models.map((value) => el("option", { value })));
     this.#suggested = listed.problem === null;
-    if (listed.problem) this.#say([listed.problem], "warn");
+    if (listed.problem) this.#say(listed.problem, "warn");
   }
 
   async #detectAbilities() {
@@ -92,18 +92,20 @@ export class ModelFields {
   async #test(button) {
     if (!this.#model.reportValidity()) return;
     button.disabled = true;
-    this.#say(["Testing. A local model can take a minute to load…"], "");
+    this.#say("Testing. A local model can take a minute to load…", "");
     /** @type {{ ok: boolean, message: string, warnings: string[] } | undefined} */
     const result = await attempt(api.post("api/contestants/test", this.read()));
     button.disabled = false;
-    this.#say(result ? [result.message, ...result.warnings] : [], !result?.ok ? "bad" : result.warnings.length ? "warn" : "good");
+    this.#say(result?.message, result?.ok ? "good" : "bad", result?.warnings);
   }
 
   /**
-   * @param {(string | null | undefined)[]} lines
+   * @param {string | null | undefined} message
    * @param {string} tone
+   * @param {string[]} warnings
    */
-  #say(lines, tone) {
-    fill(this.#messages, lines.map((line) => line && el("p", { class: `notice ${tone}` }, line)));
+  #say(message, tone, warnings = []) {
+    const notices = warnings.map((warning) => el("p", { class: "notice warn" }, warning));
+    fill(this.#messages, [message ? el("p", { class: `notice ${tone}` }, message) : null, ...notices]);
   }
 }

@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { el, fill, find, setText } from "../dom.js";
 import { artifact, isSecret, SIDES } from "../duel/duel.js";
 import { duelMarks } from "../duel/wording.js";
-import { count, dollars } from "../format.js";
+import { count, dollars, plural } from "../format.js";
 
 /** @import { Desk, Duel, Kind } from "../records.js" */
 /** @import { DeskLink } from "./desk.js" */
@@ -30,9 +30,10 @@ function refill(selector, source, build) {
  * @param {Kind} kind of the duel being set up
  */
 export function showStatus(desk, kind) {
-  const { viewers, spend, current, queue } = desk.state;
+  const { viewers, spend, current, queue, ballots } = desk.state;
   setText(find("#web-viewers"), count(viewers.web));
   setText(find("#ssh-viewers"), count(viewers.ssh));
+  setText(find("#ballots"), ballots == null ? "" : `${plural(ballots, "vote")} in`);
   showSpend(spend);
 
   const troubles = troublesOf(desk.state, kind);

@@ -33,6 +33,11 @@ export class Film {
   #disposed = false;
   #onDeveloped = () => {};
 
+  /** In frames, counting those that are still being parsed. */
+  get length() {
+    return this.#newest?.frame ?? 0;
+  }
+
   /**
    * @param {number} t
    * @param {string} text

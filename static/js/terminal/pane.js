@@ -9,10 +9,11 @@ import { Painter } from "./painter.js";
 const CELL_WIDTH_PX = { least: 6, most: 20, saved: 12 };
 
 export class TerminalPane {
-  #canvas = el("canvas", { class: "terminal" });
+  #canvas = el("canvas", { class: "terminal", role: "img", "aria-label": "What the script draws" });
   #painter = new Painter(this.#canvas, CELL_WIDTH_PX.least);
   /** @type {Row[]} */
   #rows = [];
+  #visible = false;
   #resizes = new ResizeObserver(([entry]) => this.#fit(entry.contentRect.width));
   #repaint = () => this.#painter.forget();
 
@@ -27,7 +28,7 @@ export class TerminalPane {
   /** @param {Row[]} rows */
   draw(rows) {
     this.#rows = rows;
-    this.#painter.paint(rows);
+    if (this.#visible) this.#painter.paint(rows);
   }
 
   /** What is on screen, at a size that does not depend on the window's. */
@@ -47,6 +48,7 @@ export class TerminalPane {
   #fit(widthPx) {
     const wanted = Math.ceil((widthPx * devicePixelRatio) / COLS);
     this.#painter.resize(Math.min(CELL_WIDTH_PX.most, Math.max(CELL_WIDTH_PX.least, wanted)));
-    this.#painter.paint(this.#rows);
+    this.#visible = widthPx > 0;
+    this.draw(this.#rows);
   }
 }

@@ -7,12 +7,18 @@ import { Film } from "./film.js";
 /** @import { Duel, Side } from "../records.js" */
 
 const RETRY_MS = 3000;
+const FEWEST_FRAMES = 3;
 
 export class Reels {
   films = { a: new Film(), b: new Film() };
   /** @type {Set<Side>} */
   #fetched = new Set();
-  #disposed = false;
+  #disposal = new AbortController();
+
+  /** Whether there is enough here to loop. */
+  get moves() {
+    return SIDES.some((side) => this.films[side].length >= FEWEST_FRAMES);
+  }
 
   /**
    * Whether the broadcast has nothing more to give this corner.
@@ -34,7 +40,7 @@ export class Reels {
   }
 
   dispose() {
-    this.#disposed = true;
+    this.#disposal.abort();
     for (const side of SIDES) this.films[side].dispose();
   }
 
@@ -45,24 +51,29 @@ export class Reels {
   async #fetch(duel, side) {
     this.#fetched.add(side);
     const cast = await this.#download(artifact(duel, `${side}.cast`));
-    if (cast === null || this.#disposed) return;
-    this.films[side].dispose();
-    const film = (this.films[side] = new Film());
+    if (cast === null) return;
+    const film = new Film();
+    this.#disposal.signal.addEventListener("abort", () => film.dispose());
     for (const line of cast.trimEnd().split("\n").slice(1)) {
       const [t, code, text] = JSON.parse(line);
       if (code === "o") film.add(t, text);
     }
+    // What is already looping stays until its replacement is whole.
+    if (this.films[side].length >= FEWEST_FRAMES) await film.developed();
+    this.films[side].dispose();
+    this.films[side] = film;
     await film.developed();
   }
 
   /**
-   * Keeps trying while the network is at fault. Null if the server has no such cast any more.
+   * Keeps trying while the network is at fault. Null if the cast is gone, or no longer wanted.
    * @param {string} path
    */
   async #download(path) {
-    while (!this.#disposed) {
+    const { signal } = this.#disposal;
+    while (!signal.aborted) {
       try {
-        return await (await request(path)).text();
+        return await (await request(path, { signal })).text();
       } catch (error) {
         if (error instanceof ApiError && error.status >= 400 && error.status < 500) break;
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS * (1 + Math.random())));

@@ -32,5 +32,5 @@ define("▔", [[0, 0, 8, 1]]);
 define("▕", [[7, 0, 8, 8]]);
 
 /** @type {Box[]} */
-const dots = DOTS.map(([column, row]) => [column * 4 + 0.8, row * 2 + 0.4, column * 4 + 3.2, row * 2 + 1.6]);
+const dots = DOTS.map(([column, row]) => [column * 4 + 0.6, row * 2 + 0.3, column * 4 + 3.2, row * 2 + 1.6]);
 for (let bits = 0; bits < 256; bits++) define(String.fromCodePoint(0x2800 + bits), chosen(dots, bits));
