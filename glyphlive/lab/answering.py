@@ -11,10 +11,12 @@ from msgspec.structs import replace
 
 from glyphlive.errors import GlyphError, OverBudget, Refused
 from glyphlive.lab import shelf
+from glyphlive.lab.privacy import Privacy
 from glyphlive.lab.recipes import model_of
-from glyphlive.lab.records import Recipe, Side, Style, Tool
+from glyphlive.lab.records import Recipe, Side, Style, Task, Tool
 from glyphlive.lab.session import Session
 from glyphlive.models.calls import Answer, Call, CallFailed, Message, OnProgress, Purpose, ToolCall
+from glyphlive.models.target import DEFAULT_TOKENS
 from glyphlive.terminal.recorder import run_script
 
 TOOL_ROUNDS = 4
@@ -60,6 +62,10 @@ class Brief(Struct, frozen=True, kw_only=True):
     tools: list[dict[str, Any]] = []  # a client's own, which it runs itself; they replace the recipe's
     options: dict[str, Any] = {}
 
+    @property
+    def stays_here(self) -> bool:
+        return self.home_only or not self.may_use_cloud
+
     @classmethod
     def asking(cls, prompt: str, domain: str, *, home_only: bool, may_use_cloud: bool = True) -> "Brief":
         messages = [{"role": "user", "content": prompt}]
@@ -72,6 +78,15 @@ class Brief(Struct, frozen=True, kw_only=True):
         )
 
 
+def brief_for(task: Task, privacy: Privacy) -> Brief:
+    return Brief.asking(
+        task.prompt,
+        privacy.settings.placed(task.domain),
+        home_only=privacy.why_task_stays(task) is not None,
+        may_use_cloud=privacy.is_confirmed(task),
+    )
+
+
 @dataclass
 class Attempt:
     """One recipe's work on one brief. Its totals stand even if it fails part of the way."""
@@ -80,6 +95,7 @@ class Attempt:
     recipe: Recipe
     brief: Brief
     home: bool = False
+    forwarded: bool = False
     notes: list[str] = field(default_factory=list)
     answers: list[Answer] = field(default_factory=list)
 
@@ -91,17 +107,19 @@ class Attempt:
         recipe, brief, gate = self.recipe, self.brief, self.session.gate
         model = model_of(self.session.lab, recipe)
         self.home = await gate.is_home(model)
+        if not self.home and gate.providers.check(model)[0].is_local() and not brief.stays_here:
+            self.forwarded = (await gate.target(model)).facts.forwarded
         system = [recipe.system or STYLES[recipe.prompt]]
         if recipe.context == "domain":
             context = await self.session.do(shelf.context_for, self._shelf, brief.question)
             self.notes += context.notes
             system.append(context.text and _NOTES_PREFACE + context.text)
         # A model that was trusted as local is held to that by the gate, whatever has changed since.
-        home_only = brief.home_only or not brief.may_use_cloud or self.home
+        home_only = brief.stays_here or self.home
         max_tokens = brief.max_tokens or recipe.max_tokens
         if max_tokens is None:
-            barred = home_only and not gate.providers.check(model)[0].is_local(own_host=True)
-            max_tokens = 1 if barred else (await gate.abilities(model)).default_max_tokens
+            barred = home_only and not self.home  # the gate will refuse, so its provider is asked nothing
+            max_tokens = DEFAULT_TOKENS if barred else (await gate.abilities(model)).default_max_tokens
         return Call(
             model=model,
             messages=_with_system("\n\n".join(filter(None, system)), brief.messages),
@@ -116,7 +134,7 @@ class Attempt:
         )
 
     async def answer(self, on_progress: OnProgress | None = None) -> Answer:
-        """Raises as the gate does. Progress is reported only where no tool round can come before the answer."""
+        """Raises as the gate does. Progress is reported only where no tool round can come first."""
         call = await self.first_call()
         if self.brief.tools or not call.tools:
             return await self._ask(call, on_progress)
@@ -146,20 +164,21 @@ class Attempt:
             status = (
                 "budget"
                 if isinstance(failure, OverBudget)
-                else "privacy"
+                else "refused"
                 if isinstance(failure, Refused)
                 else "error"
             )
             error, lost_usd = str(failure), failure.cost_usd if isinstance(failure, CallFailed) else 0
         return Side(
             recipe=self.recipe.id,
+            model=self.recipe.model,
             ok=status is None,
             status=status,
             error=error,
             reply=reply,
             ms=round((time.monotonic() - started) * 1000),
             cost_usd=round(self.cost_usd + lost_usd, 9),
-            home=self.home,
+            forwarded=self.forwarded,
             notes=tuple(dict.fromkeys(self.notes)),
         )
 

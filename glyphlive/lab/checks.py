@@ -84,7 +84,7 @@ def check_for(task: Task) -> Check | None:
 
 
 def check_text(check: Check, reply: str, prompt: str) -> Checked:
-    """Applies a number, JSON, word limit or keywords check. Raises BadInput for a schema that cannot be used."""
+    """Applies a number, JSON, word limit or keywords check. Raises BadInput for an unusable schema."""
     if check.type == "number":
         return _number(check, final_number(reply, prompt))
     if check.type == "json":

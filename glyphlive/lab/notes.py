@@ -19,7 +19,7 @@ _FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n(?:---|\.\.\.)", re.S)
 _LISTED_TAGS = re.compile(r"^tags?\s*:(.*(?:\n[ \t]*-.*)*)", re.I | re.M)
 _INLINE_TAG = re.compile(r"(?<![\w#&/])#([^\W\d][\w/-]*)")
 
-_read: dict[str, tuple[tuple[int, int], "Note"]] = {}
+_read: dict[tuple[Path, str], tuple[tuple[int, int], "Note"]] = {}
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +67,12 @@ def read_notes(folder: Path) -> list[Note]:
         with suppress(OSError):
             status = entry.stat()
             version = status.st_mtime_ns, status.st_size
-            if entry.path in _read and _read[entry.path][0] == version:
-                current[entry.path] = _read[entry.path]
+            if (earlier := _read.get((folder, entry.path))) and earlier[0] == version:
+                current[folder, entry.path] = earlier
             elif status.st_size <= NOTE_BYTES:
                 path = Path(entry.path)
                 text = path.read_text(encoding="utf-8-sig", errors="replace")
-                current[entry.path] = version, Note(path.relative_to(folder).as_posix(), text)
+                current[folder, entry.path] = version, Note(path.relative_to(folder).as_posix(), text)
     _read.clear()
     _read.update(current)
     return sorted((note for _, note in current.values()), key=lambda note: note.path)

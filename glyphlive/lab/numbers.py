@@ -22,9 +22,10 @@ def numbers_in(text: str) -> list[float]:
 def final_number(answer: str, prompt: str = "") -> float | None:
     """The number announced as the answer. Failing that, the last one in the last line that has any, passing
     over those that only repeat the question: "she earns $18 in 7 days" ends on 18."""
-    if announced := [*_ANNOUNCEMENT.finditer(tail := answer.rstrip()[-_TAIL_CHARACTERS:])]:
-        if found := numbers_in(tail[announced[-1].end() :]):
-            return found[0]
+    tail = answer.rstrip()[-_TAIL_CHARACTERS:]
+    announced = [*_ANNOUNCEMENT.finditer(tail)]
+    if announced and (found := numbers_in(tail[announced[-1].end() :])):
+        return found[0]
     line = next((line for line in reversed(answer.splitlines()) if numbers_in(line)), "")
     found = numbers_in(line.rpartition("=")[2]) or numbers_in(line)
     given = set(numbers_in(prompt))

@@ -1,6 +1,7 @@
 """policy.json and its readable twin, rebuilt from the vault's files with no model call."""
 
 import re
+from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -8,26 +9,35 @@ from typing import Any
 
 import msgspec
 
-from glyphlive.errors import BadInput
+from glyphlive.errors import BadInput, Conflict
 from glyphlive.lab import recipes, settings
 from glyphlive.lab.files import Fields, Lab
-from glyphlive.lab.records import Budget, Policy, Route, Suspended, now_ms
+from glyphlive.lab.records import Budget, League, Policy, Route, Suspended, now_ms
 from glyphlive.lab.routes import dollars, draw_routes
 from glyphlive.lab.survey import Survey
 from glyphlive.models.ledger import Ledger
-from glyphlive.models.rules import ADVERSE_FILE, HOME_FILE, suspensions
+from glyphlive.models.rules import ADVERSE_FILE, suspensions
 
 FILE = "policy.json"
 SCHEMA = "glyph-arena/policy@1"
 DEMO_NOTICE = "This is the demo vault. Every task, model, answer and figure in it is made up."
 
-_BINDING_FILES = (recipes.FILE, settings.FILE, ADVERSE_FILE, HOME_FILE)
+_BINDING_FILES = (recipes.FILE, settings.FILE, ADVERSE_FILE)
 _ROUTE_FIELDS = set(Route.__struct_fields__)
 _GENERATOR = f"glyphlive {version('glyphlive')}"
 
 
 def iso(ms: float) -> str:
     return datetime.fromtimestamp(ms / 1000, UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def month_start_ms(month: str) -> float:
+    return datetime.fromisoformat(f"{month}-01T00:00Z").timestamp() * 1000
+
+
+def refuse_demo(lab: Lab) -> None:
+    if lab.settings().demo:
+        raise Conflict("The demo vault's models are made up, so none can be called. Use a vault of your own.")
 
 
 def draw_policy(lab: Lab, survey: Survey) -> Policy:
@@ -49,7 +59,9 @@ def draw_policy(lab: Lab, survey: Survey) -> Policy:
 
 
 def rebuild(lab: Lab) -> Policy:
-    """Holds the lock throughout, so that a slower process cannot overwrite a newer policy."""
+    """Holds the lock while it draws, so that a slower process cannot overwrite a newer policy."""
+    if lab.duels():  # the slow first reading is done outside the lock, which the spend ledger shares
+        lab.tasks(removed=True)
     with lab.vault.lock():
         survey = Survey(lab)
         policy = draw_policy(lab, survey)
@@ -66,6 +78,19 @@ def in_force(lab: Lab) -> Policy:
             if policy and all(suspension.until > iso(now_ms()) for suspension in policy.suspended):
                 return policy
     return rebuild(lab)
+
+
+def folded(policy: Policy) -> list[tuple[str, Route]]:
+    """For reading: each finding once, with the tasks that it covers. A league and the pools above it often
+    rest on the very same duels, and Home Only domains with no duels all follow one route."""
+    alike: defaultdict[object, list[Route]] = defaultdict(list)
+    for route in policy.routes:
+        alike[route.recipe, route.verdict, route.games, route.why].append(route)
+    findings = []
+    for routes in alike.values():
+        pools = {pool for route in routes for pool in route.league.lookup_order()[1:]} - {League()}
+        findings.append((", ".join(str(it.league) for it in routes if it.league not in pools), routes[0]))
+    return findings
 
 
 class _Earlier(msgspec.Struct):
@@ -97,14 +122,14 @@ def _markdown(policy: Policy, survey: Survey) -> str:
         f"Written by {policy.generator} at {policy.generated_at}. Edits here are lost at the next rebuild.\n",
         "| Tasks | Recipe | Verdict | Duels | Why |\n|---|---|---|---|---|",
     ]
-    for route in policy.routes:
+    for tasks, route in folded(policy):
         name = survey.recipes[route.recipe].name if route.recipe else "none"
-        cells = (route.league, name, route.verdict.replace("_", " "), route.games, route.why)
+        cells = (tasks, name, route.verdict.replace("_", " "), route.games, route.why)
         lines.append(f"| {' | '.join(map(_as_text, cells))} |")
     lines += [
         f"\n- Home Only: {_as_text(', '.join(policy.home_only))}, and any task whose domain is unknown.",
         f"- Spent in {budget.month}: {dollars(budget.spent_usd)} of {dollars(budget.cap_usd)}.",
-        f"- Unblinding: {unblinding.agree} of {unblinding.picks} blind picks matched the route then in force.",
+        f"- Unblinding: {unblinding.agree} of {unblinding.picks} picks matched the route then in force.",
         *([f"- A judge decided {judged} of the duels; those verdicts are model-labelled."] if judged else []),
         *(
             _as_text(f"- Suspended until {it.until}: {it.model} in {it.domain}, for {it.why}.")

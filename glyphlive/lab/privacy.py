@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
-from glyphlive.lab.files import Lab
+from glyphlive.lab.files import TASKS, Lab
 from glyphlive.lab.notes import Note
 from glyphlive.lab.records import UNKNOWN, Task, now_ms
 from glyphlive.lab.settings import domain_name
@@ -48,10 +48,20 @@ class Privacy:
     def confirmed_notes(self) -> set[str]:
         return {note for it in self._lab.lines(CONSENT_FILE, Consent).records for note in it.notes}
 
+    @cached_property
+    def _damaged_tasks(self) -> set[str]:
+        return self._lab.damaged_ids(TASKS, Task)
+
+    def is_confirmed(self, task: Task) -> bool:
+        """A sentinel is written in order to be sent unattended. Any other prompt needs the user's word."""
+        return task.id in self.confirmed_tasks or (task.source == "sentinel" and not task.origin)
+
     def why_task_stays(self, task: Task) -> str | None:
         """The user can overrule the sorter about one task, but not a Home Only domain or name."""
         if task.home_only:
             return "you marked it Home Only"
+        if task.id in self._damaged_tasks:
+            return f"a line about it in {TASKS} is damaged, and may have marked it Home Only"
         keywords = task.check.all or () if task.check else ()
         texts = [task.domain, task.prompt, task.expected or "", *keywords]
         return self.why_home(self.settings.placed(task.domain), texts, trust_domain=task.home_only is False)
@@ -73,10 +83,12 @@ class Privacy:
         return _verdicts[note][1]
 
     def _is_open(self, note: Note) -> bool:
+        from glyphlive.lab.importers.secrets import secret_in  # the importers import this module
+
         domains = note.domains(self.settings.domains)
         labels = {domain_name(label) for label in (*note.tags, *note.path.split("/")[:-1])} - {UNKNOWN}
         if not domains or labels & PRIVATE_TAGS or self.rules.covers_path(note.path):
             return False
-        if any(map(self.rules.covers_domain, domains | labels)):
+        if any(map(self.rules.covers_domain, domains | labels)) or secret_in(note.text):
             return False
         return not self.why_home(min(domains), [note.path.replace("/", " "), note.text])

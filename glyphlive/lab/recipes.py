@@ -1,7 +1,9 @@
 """recipes.json, which people and Glyph Arena edit too, and where each recipe's model runs."""
 
 import json
+from collections.abc import Collection
 from dataclasses import replace
+from itertools import chain, count
 from typing import Any
 
 import msgspec
@@ -9,6 +11,7 @@ import msgspec
 from glyphlive.errors import BadInput, NotFound
 from glyphlive.lab.files import Fields, Lab
 from glyphlive.lab.records import TOOLS, Recipe
+from glyphlive.lab.settings import domain_name
 from glyphlive.models.providers import Provider
 from glyphlive.models.rules import HomeOnly
 from glyphlive.vault import Lines, read_bytes
@@ -68,6 +71,18 @@ def save_recipes(lab: Lab, changes: list[Fields]) -> None:
         lab.write_json(FILE, entries)
 
 
+def new_recipe(model: str, taken: Collection[str], **fields: str) -> Fields:
+    """A recipe for PROVIDER/MODEL, with an id that no other has."""
+    provider, _, model_id = model.partition("/")
+    traits = [fields.get("prompt"), "notes" if "context" in fields else None]
+    label = ", ".join(filter(None, [model_id.rpartition("/")[2], *traits]))
+    ids = (domain_name(f"{label} {suffix}") for suffix in chain(["", provider], count(2)))
+    recipe_id = next(it for it in ids if it not in taken)
+    if recipe_id != domain_name(label):
+        label += f" ({provider})"
+    return {"id": recipe_id, "label": label, "cli": provider, "model": model_id, **fields}
+
+
 def delete_recipe(lab: Lab, recipe_id: str) -> None:
     with lab.vault.lock():
         entries = _entries(lab)
@@ -77,7 +92,7 @@ def delete_recipe(lab: Lab, recipe_id: str) -> None:
 
 
 def model_of(lab: Lab, recipe: Recipe) -> str:
-    """The PROVIDER/MODEL to call. A `baseUrl` must be some provider's, so that no key follows it elsewhere."""
+    """The PROVIDER/MODEL to call. A `baseUrl` must be some provider's, so that no key goes elsewhere."""
     if recipe.base_url is None:
         return recipe.contestant
     if provider := _provider_at(lab, recipe):
@@ -91,9 +106,7 @@ def seems_home(lab: Lab, recipe: Recipe, rules: HomeOnly) -> bool:
     if recipe.base_url:
         moved = provider and replace(provider, base_url=recipe.base_url, declared_local=None)
         provider = _provider_at(lab, recipe) or moved
-    if provider is None or recipe.model.casefold().endswith((":cloud", "-cloud")):
-        return False
-    return provider.is_local(own_host=True) and (provider.on_loopback or rules.owns(provider.host))
+    return provider is not None and rules.looks_home(provider, recipe.model)
 
 
 def _provider_at(lab: Lab, recipe: Recipe) -> Provider | None:

@@ -3,12 +3,14 @@ beside them. `ts` is epoch milliseconds."""
 
 import hashlib
 import time
+from functools import cached_property
 from typing import Any, Literal, get_args
 
 from msgspec import Struct, field
 
 Kind = Literal["drafting", "decision", "research", "planning", "video_script", "coding", "general"]
 Weight = Literal["light", "middle", "heavy"]
+Letter = Literal["a", "b"]
 Winner = Literal["a", "b", "tie"]
 Outcome = Literal["a", "b", "tie", "pending", "error"]
 Verdict = Literal["best", "equivalent_cheaper", "home_only", "provisional"]
@@ -23,6 +25,7 @@ UNKNOWN = "unknown"
 """The domain of a task that nothing placed. It stays on local models."""
 
 DAY_MS = 86_400_000
+ROUNDS_FILE = "sentinels.jsonl"
 
 
 def now_ms() -> int:
@@ -49,9 +52,10 @@ class League(Struct, frozen=True, order=True, gc=False):
         return list(dict.fromkeys(chain))
 
     def __str__(self) -> str:
-        return (
-            " / ".join(part for part in (self.domain, self.kind, self.weight) if part != ANY) or "all tasks"
-        )
+        parts = [part for part in (self.kind, self.weight) if part != ANY]
+        if self.domain == ANY:
+            return " / ".join(["any domain", *parts]) if parts else "all tasks"
+        return " / ".join([self.domain, *parts])
 
 
 class Check(Struct, frozen=True, omit_defaults=True):
@@ -78,7 +82,7 @@ class Task(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     prompt: str
     expected: str | None = None
     check: Check | None = None
-    ts: int | None = None
+    ts: float | None = None
     origin: str | None = None  # the tool whose history held it
     home_only: bool | None = None  # the user's word; None leaves it to the sorter
     corrected: bool = False  # the user chose its league, so sorting again leaves it alone
@@ -126,16 +130,17 @@ class Side(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     reply: str
     ms: float
     cost_usd: float
-    status: str | None = None  # when not ok: error, budget or privacy
+    model: str | None = None  # the recipe's at the time, since a recipe can be edited
+    status: str | int | None = None  # when not ok: error, budget or refused
     error: str | None = None
     check: Checked | None = None
-    home: bool | None = None  # whether the gate found the model local
+    forwarded: bool = False  # its local server passed the call on to a cloud
     notes: tuple[str, ...] = ()  # the notes that the model was shown
 
 
 class Duel(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     id: str
-    ts: int
+    ts: float
     task: Task
     league: League
     a: Side
@@ -146,14 +151,29 @@ class Duel(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     model_labelled: bool = False
     run: str | None = None
 
+    def side(self, letter: Letter) -> Side:
+        return self.a if letter == "a" else self.b
+
 
 class Pick(Struct, frozen=True, gc=False):
-    ts: int
+    ts: float
     duel: str
     winner: Winner
     left: str = "a"
     ms: float = 0
     route: str | None = None  # the recipe that had the route just before this pick
+
+
+class Round(Struct, frozen=True, kw_only=True):
+    """One recipe's weekly turn at the sentinel tasks, which are listed by id."""
+
+    ts: float
+    recipe: str
+    model: str
+    passed: list[str] = []
+    failed: list[str] = []
+    lost: list[str] = []  # those that it used to pass, and now failed twice
+    error: str | None = None  # why the round could not be finished
 
 
 class Route(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -200,7 +220,7 @@ class Unblinding(Struct, frozen=True):
     score: float | None
 
 
-class Policy(Struct, frozen=True):
+class Policy(Struct, dict=True):
     schema: str
     generated_at: str
     generator: str
@@ -211,5 +231,9 @@ class Policy(Struct, frozen=True):
     unblinding: Unblinding
 
     def route_for(self, league: League) -> Route | None:
-        routes = {route.league: route for route in self.routes}
+        routes = self._by_league
         return next((routes[pool] for pool in league.lookup_order() if pool in routes), None)
+
+    @cached_property
+    def _by_league(self) -> dict[League, Route]:
+        return {route.league: route for route in self.routes}

@@ -1,12 +1,16 @@
 """From standings to routes, each with a sentence on why."""
 
+import math
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
-from glyphlive.lab.records import ANY, UNKNOWN, League, Recipe, Route, Verdict
+from glyphlive.lab.files import Lab
+from glyphlive.lab.recipes import read_recipes, seems_home
+from glyphlive.lab.records import ANY, UNKNOWN, League, Recipe, Route, Verdict, now_ms
 from glyphlive.lab.rule import EVEN_BOUND, chance_lead_below
+from glyphlive.lab.settings import domain_name
 from glyphlive.lab.standings import Choice, Standings
-from glyphlive.models.rules import AdverseEvent, HomeOnly, suspension_of
+from glyphlive.models.rules import AdverseEvent, HomeOnly, read_adverse, suspension_of
 
 _NOBODY = Recipe(id="", cli="", model="")
 
@@ -36,11 +40,19 @@ class Field:
         ]
 
 
+def read_field(lab: Lab, forwarded: Set[str] = frozenset()) -> Field:
+    """`forwarded` names the recipes that look local but have been seen to use a cloud."""
+    recipes, rules = read_recipes(lab).records, lab.home_only()
+    home = {it.id for it in recipes if seems_home(lab, it, rules) and it.id not in forwarded}
+    return Field(recipes, home, rules, read_adverse(lab.vault).records, now_ms())
+
+
 def draw_routes(standings: Standings, field: Field, stamp: str) -> list[Route]:
     """The catch-all; every league that has duels; each pool with evidence enough; and a route for each
     domain that must not fall through to the pools, because some recipe is barred from it."""
     played = set(standings.evidence.leagues())
-    named = {UNKNOWN, *field.rules.domains, *(event.domain for event in field.events)}
+    listed = (*field.rules.domains, *(event.domain for event in field.events if event.domain != ANY))
+    named = {UNKNOWN, *map(domain_name, listed)}
     allowed = {domain: field.allowed(domain) for domain in {ANY, *named, *(it.domain for it in played)}}
     fenced = {domain for domain in allowed if field.stays_home(domain) or allowed[domain] != allowed[ANY]}
     required = {League(), *map(League, fenced), *(it for it in played if ANY not in (it.domain, it.weight))}
@@ -102,7 +114,8 @@ def _reason(league: League, choice: Choice, standings: Standings, recipes: dict[
     if choice.proof == "best":
         finding = f"{name} beat {rival} {choice.tally}."
     elif choice.proof:
-        finding = f"{name} is even with {rival}, {choice.tally}, and {saving}."
+        even = "at least even" if choice.tally.lead > 0 else "even"
+        finding = f"{name} is {even} with {rival}, {choice.tally}, and {saving}."
     else:
         record = f"is {choice.tally} against {rival}" if choice.tally.games else f"has not met {rival} here"
         finding = f"{name} {record}{f' and {saving}' if mine < theirs else ''}; too few duels to be sure."
@@ -120,12 +133,7 @@ def _confidence(choice: Choice, standings: Standings) -> float:
 
 
 def dollars(usd: float) -> str:
-    return (
-        "$0"
-        if usd == 0
-        else f"${usd:,.2f}"
-        if usd >= 0.1
-        else f"${usd:.4f}"
-        if usd >= 0.001
-        else f"${usd:.6f}"
-    )
+    """Cents, or two significant digits of a smaller sum."""
+    if usd <= 0:
+        return "$0"
+    return f"${usd:,.{max(2, 1 - math.floor(math.log10(usd)))}f}"

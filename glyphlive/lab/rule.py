@@ -1,4 +1,4 @@
-"""What a head-to-head record proves about two recipes. docs/lab-policy.md gives the reasons for the numbers."""
+"""What a head-to-head record proves about two recipes. docs/lab-policy.md explains the numbers."""
 
 import math
 from functools import lru_cache
@@ -69,4 +69,5 @@ def chance_lead_below(tally: Tally, bound: float) -> float:
 def _beta_masses(alpha: int, beta: int) -> np.ndarray:
     log_density = (alpha - 1) * np.log(_GRID) + (beta - 1) * np.log1p(-_GRID)
     density: np.ndarray = np.exp(log_density - log_density.max())
-    return density / float(density.sum())
+    density /= density.sum()
+    return density

@@ -4,6 +4,7 @@ import heapq
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import combinations
 from statistics import NormalDist
 
 from glyphlive.lab.evidence import Pair, pair_of
@@ -16,15 +17,18 @@ _NORMAL = NormalDist()
 
 def least_sure(
     standings: Standings,
-    fields: Mapping[League, Sequence[Sequence[str]]],
+    fields: Mapping[League, Sequence[str]],
     sizes: Mapping[League, int],
     waiting: Counter[tuple[League, Pair]],
     book: Callable[[League, Pair], bool],
+    *,
+    every_pair: bool = False,
 ) -> Iterator[tuple[League, Pair]]:
     """Books duels one at a time, the most telling first, until no league has a task left.
 
-    `fields` gives each league's sets of recipes that compete for a route, `sizes` its number of tasks, and
+    `fields` gives the recipes that compete for each league's route, `sizes` its number of tasks, and
     `waiting` the duels that await a pick. `book` finds a task for a pair, or says that there is none.
+    Only challenges to a route's holder are booked, unless `every_pair`.
     """
     booked = waiting.copy()
     booked_anywhere: Counter[Pair] = Counter()
@@ -43,7 +47,9 @@ def least_sure(
         )
 
     contests = {
-        (league, pair) for league in fields for pair in _challenges(standings, league, fields[league])
+        (league, pair_of(*pair))
+        for league, field in fields.items()
+        for pair in (combinations(field, 2) if every_pair else _challenges(standings, league, field))
     }
     heap = sorted((-worth(*contest), *contest) for contest in contests)
     while heap:
@@ -58,8 +64,8 @@ def least_sure(
             yield league, pair
 
 
-def _challenges(standings: Standings, league: League, fields: Sequence[Sequence[str]]) -> Iterator[Pair]:
-    for field in filter(None, fields):
+def _challenges(standings: Standings, league: League, field: Sequence[str]) -> Iterator[Pair]:
+    if field:
         holder = standings.choose(league, field).recipe
         yield from (pair_of(holder, challenger) for challenger in field if challenger != holder)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
 from glyphlive.datadir import Home
 from glyphlive.lab.files import Lab
+from glyphlive.lab.policy import rebuild
 
 if TYPE_CHECKING:
     from glyphlive.models.gate import Gate
@@ -28,4 +29,10 @@ class Session:
 
     async def do(self, job: Callable[[Lab, *Args], Result], *args: *Args) -> Result:
         result: Result = await self.offload(job, self.lab, *args)
+        return result
+
+    async def change(self, job: Callable[[Lab, *Args], Result], *args: *Args) -> Result:
+        """As `do`, for a job that may move a route."""
+        result = await self.do(job, *args)
+        await self.do(rebuild)
         return result

@@ -1,15 +1,18 @@
-"""The lab's own settings, in lab.json. What is Home Only is in home_only.json, which the gate reads."""
+"""The lab's own settings. They share config.json with the Home Only rules, which the gate reads."""
 
 import re
+from functools import lru_cache
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from glyphlive.lab.records import UNKNOWN
+from glyphlive.models.rules import HOME_FILE
 
-FILE = "lab.json"
+FILE = HOME_FILE
 
 
+@lru_cache(maxsize=4096)
 def domain_name(text: str) -> str:
     """The one spelling of a domain: "Real Estate" is real-estate. No name at all is unknown."""
     return re.sub(r"[\W_]+", "-", text.casefold()).strip("-") or UNKNOWN
@@ -24,7 +27,7 @@ class Domain(Struct, frozen=True, forbid_unknown_fields=True):
     names: list[str] = []  # people, projects and words that place a prompt here
 
 
-class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Settings(Struct, frozen=True, kw_only=True):
     notes: str | None = None  # the folder of notes; by default the vault itself
     domains: list[Domain] = []
     unknown_as: str | None = None  # the domain given to prompts that nothing places; None keeps them home
@@ -34,4 +37,6 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     demo: bool = False  # everything in this vault is made up
 
     def placed(self, domain: str) -> str:
+        """The domain whose rules and route a task follows."""
+        domain = domain_name(domain)
         return domain_name(self.unknown_as) if domain == UNKNOWN and self.unknown_as else domain

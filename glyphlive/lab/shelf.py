@@ -50,6 +50,12 @@ def search(lab: Lab, shelf: Shelf, query: str) -> Passage:
     return Passage(results or "No note matches.", [note.path for note in found])
 
 
+def sendable_notes(lab: Lab, privacy: Privacy) -> set[str]:
+    return {
+        it.path for it in read_notes(notes_folder(lab)) if privacy.may_leave(it)
+    } & privacy.confirmed_notes
+
+
 def _visible(notes: Iterable[Note], shelf: Shelf, privacy: Privacy) -> Iterable[Note]:
     if shelf.task_stays_home:
         return notes

@@ -6,7 +6,7 @@ strength in the pool above and moves as the league's own duels come in, so leagu
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from itertools import permutations
+from itertools import combinations, permutations
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -72,7 +72,8 @@ class Standings:
             return Choice(League(), (tried or candidates)[0], None, Tally(), None)
         for pool in league.lookup_order():
             choice = self._choose_within(pool, tried)
-            if choice.proof or self.evidence.games(pool) >= SPLIT_GAMES:
+            met = sum(self.evidence.tally(pool, *pair).games for pair in combinations(tried, 2))
+            if choice.proof or met >= SPLIT_GAMES:
                 break
         return choice
 

@@ -1,16 +1,16 @@
 """The vault's duels and picks, read once and turned into evidence, prices and the unblinding score."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from statistics import fmean
 
-from glyphlive.lab.evidence import Evidence, outcome_of
+from glyphlive.lab.evidence import Evidence, Pair, outcome_of, pair_of
 from glyphlive.lab.files import Lab
-from glyphlive.lab.recipes import read_recipes, seems_home
-from glyphlive.lab.records import Duel, League, Side, Unblinding, now_ms
-from glyphlive.lab.routes import Field
+from glyphlive.lab.recipes import read_recipes
+from glyphlive.lab.records import ANY, Duel, League, Side, Task, Unblinding
+from glyphlive.lab.routes import read_field
 from glyphlive.lab.standings import Price, Standings
-from glyphlive.models.rules import read_adverse
 
 _MOST_REPLAYED_POLICIES = 100
 
@@ -18,17 +18,15 @@ _MOST_REPLAYED_POLICIES = 100
 class Survey:
     def __init__(self, lab: Lab) -> None:
         self.settings = lab.settings()
-        self.tasks, self.duels, self.picks = lab.tasks(), lab.duels(), lab.picks()
+        self.duels, self.picks = lab.duels(), lab.picks()
+        self._tasks = lab.tasks(removed=True) if self.duels else {}
         self.recipes = {recipe.id: recipe for recipe in read_recipes(lab).records}
         self._answers: defaultdict[str, list[Side]] = defaultdict(list)
         for duel in self.duels.values():
             for side in (duel.a, duel.b):
-                if side.ok:
+                if side.ok and self._is_current(side):
                     self._answers[side.recipe].append(side)
-        rules = lab.home_only()
-        forwarded = {recipe for recipe, sides in self._answers.items() if sides[-1].home is False}
-        home = {recipe.id for recipe in self.recipes.values() if seems_home(lab, recipe, rules)} - forwarded
-        self.field = Field([*self.recipes.values()], home, rules, read_adverse(lab.vault).records, now_ms())
+        self.field = read_field(lab, {it for it, sides in self._answers.items() if sides[-1].forwarded})
 
     @cached_property
     def prices(self) -> dict[str, Price]:
@@ -46,8 +44,30 @@ class Survey:
 
     def league_of(self, duel: Duel) -> League:
         """A duel moves with its task when the user corrects the task."""
-        task = self.tasks.get(duel.task.id)
-        return task.league if task and task.corrected else duel.league
+        task = self._tasks.get(duel.task.id)
+        return self.placed(task.league if task and task.corrected else duel.league)
+
+    def placed(self, league: League) -> League:
+        domain = league.domain if league.domain == ANY else self.settings.placed(league.domain)
+        return league if domain == league.domain else League(domain, league.kind, league.weight)
+
+    def counts(self, duel: Duel) -> bool:
+        """A recipe that is given another model does not inherit the old one's record."""
+        return self._is_current(duel.a) and self._is_current(duel.b)
+
+    def sizes(self, tasks: Iterable[Task]) -> Counter[League]:
+        sizes: Counter[League] = Counter()
+        for parts, size in Counter((it.domain, it.kind, it.weight) for it in tasks).items():
+            sizes[self.placed(League(*parts))] += size
+        return sizes
+
+    def held(self) -> set[tuple[str, Pair]]:
+        """The tasks and pairs of recipes that need no further duel."""
+        return {
+            (duel.task.id, pair_of(duel.a.recipe, duel.b.recipe))
+            for duel in self.duels.values()
+            if duel.outcome != "error" and self.counts(duel)
+        }
 
     def pending(self) -> list[Duel]:
         return [duel for duel in self.duels.values() if outcome_of(duel, self.picks) == "pending"]
@@ -60,7 +80,7 @@ class Survey:
             duel = self.duels.get(pick.duel)
             route = replayed.get(pick.duel, pick.route)
             if duel and pick.winner != "tie" and route in (duel.a.recipe, duel.b.recipe):
-                matches.append(route == (duel.a if pick.winner == "a" else duel.b).recipe)
+                matches.append(route == duel.side(pick.winner).recipe)
         return Unblinding(len(matches), sum(matches), round(fmean(matches), 3) if matches else None)
 
     def _replayed_routes(self) -> dict[str, str]:
@@ -86,6 +106,10 @@ class Survey:
         return routes
 
     def _count(self, evidence: Evidence, duel: Duel) -> None:
-        evidence.add(
-            self.league_of(duel), duel.task.id, duel.a.recipe, duel.b.recipe, outcome_of(duel, self.picks)
-        )
+        if self.counts(duel):
+            outcome = outcome_of(duel, self.picks)
+            evidence.add(self.league_of(duel), duel.task.id, duel.a.recipe, duel.b.recipe, outcome)
+
+    def _is_current(self, side: Side) -> bool:
+        recipe = self.recipes.get(side.recipe)
+        return recipe is None or side.model in (None, recipe.model)

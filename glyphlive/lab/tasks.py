@@ -1,4 +1,4 @@
-"""The task file: adding, finding, correcting and sorting again. It is append only, and an id's last line counts."""
+"""Adding, finding, correcting and sorting tasks. The file is append only, and an id's last line counts."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -8,6 +8,7 @@ from msgspec import UNSET, Struct, UnsetType
 from glyphlive.errors import BadInput, Conflict, NotFound, TooLarge
 from glyphlive.lab.checks import parse_check
 from glyphlive.lab.files import TASKS, Fields, Lab
+from glyphlive.lab.privacy import Privacy
 from glyphlive.lab.records import Kind, Task, Weight, now_ms, task_id
 from glyphlive.lab.settings import domain_name
 from glyphlive.lab.sorting import Sorter
@@ -42,6 +43,16 @@ class Correction(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     remove: bool = False
 
 
+class TaskView(Struct, frozen=True):
+    task: Task
+    stays_home: str | None  # why, if it does
+
+
+class TaskPage(Struct, frozen=True):
+    total: int
+    tasks: list[TaskView]
+
+
 def make_task(new: NewTask, sorter: Sorter) -> Task:
     """Raises BadInput for an empty prompt or a faulty check, and TooLarge."""
     if not (prompt := new.prompt.strip()):
@@ -68,7 +79,7 @@ def make_task(new: NewTask, sorter: Sorter) -> Task:
 def add_task(lab: Lab, new: NewTask) -> Task:
     task = make_task(new, Sorter(lab.settings(), lab.home_only()))
     with lab.vault.lock():
-        if task.id in lab.tasks():
+        if lab.task(task.id):
             raise Conflict(f"That prompt is already the task {task.id}. Correct or remove that one.")
         lab.vault.append(TASKS, task)
     return task
@@ -85,11 +96,17 @@ def find_tasks(lab: Lab, wanted: Filter) -> list[Task]:
     return [
         task
         for task in found
-        if (not domain or task.domain == domain)
+        if (not domain or domain_name(task.domain) == domain)
         and (not wanted.kind or task.kind == wanted.kind)
         and (not wanted.weight or task.weight == wanted.weight)
         and (not text or text in task.prompt.casefold())
     ]
+
+
+def task_page(lab: Lab, wanted: Filter, offset: int, count: int) -> TaskPage:
+    tasks, privacy = find_tasks(lab, wanted), Privacy(lab)
+    shown = tasks[offset : offset + count]
+    return TaskPage(len(tasks), [TaskView(task, privacy.why_task_stays(task)) for task in shown])
 
 
 def correct_tasks(lab: Lab, wanted: Filter, correction: Correction) -> int:
@@ -107,7 +124,7 @@ def correct_tasks(lab: Lab, wanted: Filter, correction: Correction) -> int:
         raise BadInput("Say what to change: the domain, kind or weight, Home Only, or removal.")
     with lab.vault.lock():
         tasks = find_tasks(lab, wanted)
-        lab.amend(TASKS, {task.id: change for task in tasks})
+        lab.amend(TASKS, Task, {task.id: change for task in tasks})
     return len(tasks)
 
 
@@ -119,5 +136,5 @@ def sort_again(lab: Lab) -> int:
     with lab.vault.lock():  # taken late, since sorting is slow and the spend ledger shares this lock
         tasks = lab.tasks()
         moves = {it: move for it, move in moves.items() if it in tasks and not tasks[it].corrected}
-        lab.amend(TASKS, moves)
+        lab.amend(TASKS, Task, moves)
     return len(moves)

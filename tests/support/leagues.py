@@ -51,10 +51,12 @@ def play(world: list[Subject], duels_a_league: int, *, adaptive: bool) -> list[s
 
     def duel(league: League) -> None:
         dear, cheap = leagues[league].draw()
-        evidence.add(league, str(next(tasks)), "dear", "cheap", "tie" if dear == cheap else "a" if dear else "b")
+        evidence.add(
+            league, str(next(tasks)), "dear", "cheap", "tie" if dear == cheap else "a" if dear else "b"
+        )
 
     if adaptive:
-        fields, sizes = dict.fromkeys(leagues, (RECIPES,)), dict.fromkeys(leagues, 1)
+        fields, sizes = dict.fromkeys(leagues, RECIPES), dict.fromkeys(leagues, 1)
         for left in range(duels_a_league * len(leagues), 0, -DUELS_A_ROUND):
             wanted = least_sure(Standings(evidence, PRICES), fields, sizes, Counter(), lambda *_: True)
             for league, _ in list(itertools.islice(wanted, min(left, DUELS_A_ROUND))):
