@@ -1,6 +1,5 @@
 """The origin's answers to viewers. Everything is made from the viewers' view, so blind stays blind."""
 
-import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -14,9 +13,8 @@ from glyphlive.duel.votes import Voters
 from glyphlive.errors import Conflict, NotFound
 from glyphlive.library import Entry, recording_name
 from glyphlive.ranking.records import Leaderboard
+from glyphlive.sharing import Shared
 from glyphlive.workers import Workers
-
-Render = Callable[[], Awaitable[bytes]]
 
 _CODE_EXTENSIONS: dict[Kind, str] = {"terminal": "js", "glsl": "glsl", "wgsl": "wgsl"}
 _JSON = "application/json"
@@ -43,7 +41,7 @@ class Archive:
     ) -> None:
         self._show, self._library = show, show.venue.library
         self._workers, self._voters, self._rank = workers, voters, rank
-        self._fetching: dict[tuple[str, str], asyncio.Future[bytes]] = {}
+        self._fetching = Shared[bytes]()  # a crowd asking for one file shares one read, or one rendering
 
     async def duel(self, duel_id: str) -> Duel:
         return for_viewers((await self._library.entry(duel_id)).duel)
@@ -88,7 +86,7 @@ class Archive:
         repairs = sum(corner.repaired_from is not None for _, corner in duel.corners.items())
         version = f"{name}@{duel.take}.{repairs}{'.blind' if duel.secret and not side else ''}"
         if side and name == recording_name(duel.kind, side):
-            return await self._shared(duel.id, version, partial(self._recording, entry, side))
+            return await self._fetching.get((duel.id, version), partial(self._recording, entry, side))
 
         async def cached() -> bytes:
             if not (data := await self._library.file(entry, version)):
@@ -96,21 +94,7 @@ class Archive:
                 await self._library.cache(entry, version, data)
             return data
 
-        return await self._shared(duel.id, version, cached)
-
-    async def _shared(self, duel_id: str, version: str, fetch: Render) -> bytes:
-        """A crowd asking for one file at once shares one read, or one rendering."""
-        key = (duel_id, version)
-        if key not in self._fetching:
-
-            def forget(done: asyncio.Future[bytes]) -> None:
-                del self._fetching[key]
-                if not done.cancelled():
-                    done.exception()  # everyone who asked may have left
-
-            self._fetching[key] = asyncio.ensure_future(fetch())
-            self._fetching[key].add_done_callback(forget)
-        return await asyncio.shield(self._fetching[key])
+        return await self._fetching.get((duel.id, version), cached)
 
     async def _render(self, entry: Entry, duel: Duel, side: Side | None, extension: str) -> bytes:
         run = self._workers.run

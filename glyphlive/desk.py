@@ -1,5 +1,6 @@
 """The presenter's desk: their settings, and everything that they need to see at a glance."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated
 
@@ -43,6 +44,7 @@ class Desk:
     def __init__(self, show: Show, referee: Referee) -> None:
         self.settings = Settings()
         self.sandbox_problem: str | None = None
+        self.bus_trouble: Callable[[], str | None] = lambda: None
         self._show, self._venue, self._referee = show, show.venue, referee
 
     async def load(self) -> None:
@@ -56,6 +58,7 @@ class Desk:
         problems = {
             "sandbox": self.sandbox_problem,
             "disk": self._venue.library.trouble,
+            "bus": self.bus_trouble(),
             "duel": self._show.failure,
             "referee": self._referee.problem(),
             "referee_sandbox": self._referee.warning(),

@@ -15,7 +15,7 @@ from glyphlive.broadcast.hub import Hub
 from glyphlive.datadir import Home
 from glyphlive.listeners import SSH_PORT, WEB_PORT, Addresses, allow_many_sockets, bind
 from glyphlive.ssh.server import serve_ssh
-from glyphlive.web import pages, sockets
+from glyphlive.web import leaderboard, pages, sockets
 from glyphlive.web.guards import PresenterDoor, Site
 from glyphlive.web.server import serve_web
 from glyphlive.web.viewer import PrivilegedView, ViewerRoutes
@@ -29,6 +29,7 @@ class Listen:
     public_url: str | None = None
     shared: bool = False  # with other processes, among which the kernel deals the connections
     ssh_host_key: Path | None = None
+    ssh_host: str | None = None
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Front:
     ) -> AsyncIterator[None]:
         routes = [
             *ViewerRoutes(audience, self.site, self.addresses, privileged).routes(),
+            *leaderboard.routes(audience),
             *sockets.routes(hub),
             *pages.routes(),
             *own_routes,
@@ -75,7 +77,7 @@ def claim_front(home: Home, listen: Listen) -> Iterator[Front]:
     with (
         home.claimed(),
         bind(listen.host, listen.port, WEB_PORT, shared=listen.shared) as web_socket,
-        bind(listen.host, listen.ssh_port, SSH_PORT, shared=listen.shared) as ssh_socket,
+        bind(listen.ssh_host or listen.host, listen.ssh_port, SSH_PORT, shared=listen.shared) as ssh_socket,
     ):
         addresses = Addresses.of(web_socket, ssh_socket, listen.public_url, settings.public_ssh_port)
         site = Site(addresses.public, settings.trusted_proxies)

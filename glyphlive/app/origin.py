@@ -16,7 +16,8 @@ from glyphlive.duel.votes import Voters
 from glyphlive.library import Library
 from glyphlive.models.gate import Gate
 from glyphlive.models.providers import Providers
-from glyphlive.ranking.records import Leaderboard
+from glyphlive.ranking.boards import Boards
+from glyphlive.ranking.tournaments import Tournaments
 from glyphlive.shader.referee import Referee
 from glyphlive.shader.rig import ShaderRig
 from glyphlive.store import Store
@@ -36,6 +37,8 @@ class Origin:
     referee: Referee
     audience: Audience
     workers: Workers  # for what viewers ask, not for the duel in play
+    boards: Boards
+    tournaments: Tournaments
 
 
 def open_gate(home: Home) -> Gate:
@@ -62,9 +65,8 @@ async def open_origin(home: Home, *, lingers: bool = False) -> AsyncIterator[Ori
             Venue(hub, gate, library, duel_workers, rigs, settings.voters_per_address), lingers=lingers
         )
         stack.push_async_callback(show.close)
-
-        async def rank(kind: Kind, audience_only: bool) -> Leaderboard:
-            return Leaderboard(kind=kind, audience_only=audience_only, standings=[])
-
-        audience = Archive(show, audience_workers, Voters(home.voter_key()), rank)
-        yield Origin(show, store, gate, hub, judge, audience, audience_workers)
+        boards = Boards(store, audience_workers)
+        tournaments = Tournaments(show, boards)
+        stack.push_async_callback(tournaments.close)
+        audience = Archive(show, audience_workers, Voters(home.voter_key()), boards.leaderboard)
+        yield Origin(show, store, gate, hub, judge, audience, audience_workers, boards, tournaments)

@@ -22,8 +22,9 @@ from glyphlive.duel.demo import run_demo
 from glyphlive.duel.show import Show
 from glyphlive.errors import GlyphError, Unavailable
 from glyphlive.listeners import Addresses
+from glyphlive.ranking.channel import Channel
 from glyphlive.vitals import Monitor
-from glyphlive.web import metrics, providers, referee
+from glyphlive.web import metrics, providers, referee, tournaments
 from glyphlive.web.presenter import PresenterRoutes
 
 log = logging.getLogger(__name__)
@@ -53,12 +54,16 @@ async def open_server(
         await desk.load()
         link = Link(bus, home.config.bus, "glyphlive origin") if bus else None
         publisher = await stack.enter_async_context(_publishing(origin, link)) if link else None
+        if link:
+            desk.bus_trouble = lambda: link.trouble
         monitor = Monitor(origin.hub)
+        programme = _channel(home, origin) if channel else None  # bad settings must stop the start
 
         presenter = PresenterRoutes(origin.show, desk, front.door)
         guarded = [
             *providers.routes(origin.gate),
             *referee.routes(origin.referee),
+            *tournaments.routes(origin.tournaments),
             *_metrics_routes(origin, monitor, publisher),
         ]
         routes = [*presenter.routes(), *front.door.guard(guarded)]
@@ -66,13 +71,22 @@ async def open_server(
             front.serving(origin.hub, origin.audience, routes, presenter.view_for_token)
         )
         stack.push_async_callback(origin.show.close)  # first, so that viewers hear how the duel ended
+        await stack.enter_async_context(origin.tournaments.on_air())
 
         background = await stack.enter_async_context(Background())
         background.start(monitor.run())
         background.start(_warm_up(origin.show, desk))
         if demo:
             background.start(run_demo(origin.show))
+        if programme:
+            background.start(programme.run())
         yield Server(origin, front.addresses)
+
+
+def _channel(home: Home, origin: Origin) -> Channel:
+    return Channel(
+        home.config.channel, origin.show, origin.boards, origin.workers, lambda: origin.tournaments.busy
+    )
 
 
 @asynccontextmanager

@@ -35,6 +35,7 @@ Port = Annotated[
 SshPort = Annotated[
     int | None, typer.Option("--ssh-port", min=0, max=65535, help="By default 2222, or the next free.")
 ]
+SshHost = Annotated[str | None, typer.Option("--ssh-host", help="The address for SSH, if it is not --host.")]
 PublicUrl = Annotated[
     str | None,
     typer.Option("--public-url", metavar="URL", help="Where viewers reach it, behind a proxy or tunnel."),

@@ -1,15 +1,18 @@
 import asyncio
+import os
+import sys
 from typing import Annotated
 
 import typer
 
-from glyphlive.cli.options import ConfigFile, Data, Host, Port, PublicUrl, SshPort, VaultDir, run
+from glyphlive.cli.options import ConfigFile, Data, Host, Port, PublicUrl, SshHost, SshPort, VaultDir, run
 from glyphlive.datadir import Home
 
 
 def command(
     host: Host = None,
     port: Port = None,
+    ssh_host: SshHost = None,
     ssh_port: SshPort = None,
     data: Data = None,
     config: ConfigFile = None,
@@ -23,21 +26,28 @@ def command(
         bool, typer.Option("--channel", help="Rotate the configured models, always on.")
     ] = False,
     bus: Annotated[
-        str | None, typer.Option("--bus", metavar="URL", help="Publish to edges through NATS.")
+        str | None,
+        typer.Option("--bus", envvar="GLYPHLIVE_BUS", metavar="URL", help="Publish to edges through NATS."),
     ] = None,
 ) -> None:
     """Run the show."""
     from glyphlive.app import Listen, open_server
 
     home = Home.open(data, config, vault)
-    listen = Listen(host or ("0.0.0.0" if share else "127.0.0.1"), port, ssh_port, public_url)
+    address = host or ("0.0.0.0" if share else "127.0.0.1")
+    listen = Listen(address, port, ssh_port, public_url, ssh_host=ssh_host)
+    # A deployed server's output is its log, which must not hold the token.
+    deployed = address != "127.0.0.1" or public_url or bus or "GLYPHLIVE_TOKEN" in os.environ
 
     async def serve() -> None:
         async with open_server(home, listen, demo=demo, channel=channel, bus=bus) as server:
             addresses = server.addresses
             presenter_url = (addresses.public if public_url else addresses.local) / "present"
             print(f"\n  Watch    {addresses.public}")
-            print(f"  Present  {presenter_url.with_query(token=home.token())}")
+            if deployed and not sys.stdout.isatty():
+                print(f"  Present  {presenter_url}  (`glyphlive token` prints the token)")
+            else:
+                print(f"  Present  {presenter_url.with_query(token=home.token())}")
             print(f"  SSH      {addresses.ssh_command}\n", flush=True)
             await asyncio.Future()
 

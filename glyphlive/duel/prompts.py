@@ -15,7 +15,7 @@ def _terminal(title: str, subject: str) -> Preset:
         "Write a single Node.js script that animates the terminal for 5 seconds using ONLY raw ANSI escape "
         "codes. No libraries, no dependencies, no external processes. Output only code."
     )
-    return Preset(title, f"{rules} The terminal is 100 columns by 30 rows. {subject}" if subject else rules)
+    return Preset(title, f"{subject} {rules} The terminal is 100 columns by 30 rows." if subject else rules)
 
 
 _SHADERS = [

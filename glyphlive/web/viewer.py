@@ -10,7 +10,7 @@ from aiohttp import web
 from msgspec import Struct
 
 from glyphlive.audience import Audience, HistoryQuery
-from glyphlive.duel.records import Choice, Duel, Kind
+from glyphlive.duel.records import Choice, Duel
 from glyphlive.duel.renders import unpack
 from glyphlive.errors import Unauthorized, Unavailable
 from glyphlive.listeners import Addresses
@@ -26,11 +26,6 @@ PrivilegedView = Callable[[web.Request], Awaitable[Duel | None]]
 
 class Vote(Struct):
     choice: Choice
-
-
-class LeaderboardQuery(Struct):
-    kind: Kind = "terminal"
-    audience_only: bool = False
 
 
 class ViewerRoutes:
@@ -49,7 +44,6 @@ class ViewerRoutes:
             web.get("/healthz", self._health),
             web.get("/api/info", self._addresses),
             web.get("/api/qr.svg", self._qr_code),
-            web.get("/api/leaderboard", self._leaderboard),
             web.get("/api/duels", self._history),
             web.get("/api/duels/{id}", self._duel),
             web.get("/api/duels/{id}/votes", self._ballot),
@@ -72,10 +66,6 @@ class ViewerRoutes:
 
     async def _qr_code(self, _: web.Request) -> web.Response:
         return web.Response(body=self._qr.getvalue(), content_type="image/svg+xml")
-
-    async def _leaderboard(self, request: web.Request) -> web.Response:
-        query = read_query(request, LeaderboardQuery)
-        return json_reply(await self._audience.leaderboard(query.kind, query.audience_only))
 
     async def _history(self, request: web.Request) -> web.Response:
         return json_reply(await self._audience.history(read_query(request, HistoryQuery)))
