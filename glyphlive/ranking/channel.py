@@ -65,8 +65,9 @@ class Channel:
                 raise BadInput('List two or more, as `models = ["PROVIDER/MODEL", "PROVIDER/OTHER"]`.')
             for model in self._models:
                 self._venue.gate.providers.check(model)
+            a, b, *_ = self._models
             for prompt in prompts:
-                phases.check(self._request(*list(self._models)[:2], prompt))
+                phases.check(self._request(a, b, prompt))
         except GlyphError as error:
             raise BadInput(f"--channel cannot use the models and prompts under [channel]. {error}") from None
 
