@@ -31,7 +31,8 @@ _LOOKS_BACK = re.compile(
     r"|earlier) (?:answer|response|reply|message|version|draft|output|one))\b"
 )
 _POINTS_BACK = re.compile(
-    r"\b(?:above|instead(?! of)|again|the same|the rest|shorter|longer|elaborate|more details?"
+    r"\b(?:as well(?! as)"
+    r"|above|instead(?! of)|again|the same|the rest|shorter|longer|elaborate|more details?"
     r"|your (?:answer|code)|the (?:first|second|third|last|other|latter|former) (?:one|option|point"
     r"|paragraph|idea|part|step))\b"
 )
@@ -69,7 +70,8 @@ def why_not_alone(text: str, *, opening: bool) -> Skip | None:
     length = len(words) if start.isascii() else len(words) + sum(it >= _WIDE for it in start) // 3
     if _PLACEHOLDER.search(text):
         return Skip.ATTACHMENT
-    if len(text) < _REQUEST_CHARACTERS and (length < (2 if opening else 4) or _SMALL_TALK.issuperset(words)):
+    fewest_words = 2 if opening else 3 if text.endswith("?") else 4
+    if len(text) < _REQUEST_CHARACTERS and (length < fewest_words or _SMALL_TALK.issuperset(words)):
         return Skip.NO_REQUEST
     request = " ".join(words)
     brings_material = len(text) > _REQUEST_CHARACTERS or _MATERIAL.search(start)
