@@ -21,10 +21,11 @@ from glyphlive.duel import renders
 from glyphlive.duel.demo import run_demo
 from glyphlive.duel.show import Show
 from glyphlive.errors import GlyphError, Unavailable
+from glyphlive.lab.service import open_lab
 from glyphlive.listeners import Addresses
 from glyphlive.ranking.channel import Channel
 from glyphlive.vitals import Monitor
-from glyphlive.web import metrics, providers, referee, tournaments
+from glyphlive.web import metrics, providers, referee, router, tournaments
 from glyphlive.web.presenter import PresenterRoutes
 
 log = logging.getLogger(__name__)
@@ -56,6 +57,7 @@ async def open_server(
         publisher = await stack.enter_async_context(_publishing(origin, link)) if link else None
         if link:
             desk.bus_trouble = lambda: link.trouble
+        lab = await stack.enter_async_context(open_lab(home, origin.gate))
         monitor = Monitor(origin.hub)
         programme = _channel(home, origin) if channel else None  # bad settings must stop the start
 
@@ -64,6 +66,7 @@ async def open_server(
             *providers.routes(origin.gate),
             *referee.routes(origin.referee),
             *tournaments.routes(origin.tournaments),
+            *router.routes(lab.router),
             *_metrics_routes(origin, monitor, publisher),
         ]
         routes = [*presenter.routes(), *front.door.guard(guarded)]

@@ -78,8 +78,8 @@ async def run_chromium(program: str) -> AsyncIterator[DevTools]:
         "/bin/sh", "-c", _GUARD, "sh", str(browser.pid), str(home),
         stdin=PIPE, stderr=DEVNULL, env={"PATH": os.defpath}, start_new_session=True,
     )  # fmt: skip
+    assert browser.stdout and browser.stdin and guard.stdin
     try:
-        assert browser.stdout and browser.stdin
         devtools = DevTools(browser.stdout, browser.stdin)
         try:
             await devtools.call("Browser.getVersion")
@@ -87,8 +87,10 @@ async def run_chromium(program: str) -> AsyncIterator[DevTools]:
             raise Unavailable(f"{program} did not start. It said: {_last_words(home / 'stderr')}") from error
         yield devtools
     finally:
-        await guard.communicate(b"")
-        await browser.communicate(b"")
+        guard.stdin.close()
+        await guard.wait()
+        browser.stdin.close()
+        await browser.communicate()
 
 
 def _last_words(stderr: Path) -> str:

@@ -14,15 +14,29 @@ def glyphlive(*arguments):
 
 
 async def test_serve_says_where_it_is_and_owns_its_folder(tmp_path):
-    async with spawned(tmp_path / "data", env={"GLYPHLIVE_TOKEN": "a token&"}) as server:
+    async with spawned(tmp_path / "data") as server:
         printed = await until(lambda: "ssh glyph" in (log := server.log.read_text()) and log)
-        assert f"{server.url}/present?token=a+token%26" in printed
+        assert f"{server.url}/present?token={server.token}" in printed
         assert f"ssh glyph@localhost -p {server.ssh_port}" in printed
         assert server.url.startswith("http://127.0.0.1:") and server.pid == server.process.pid
         second = glyphlive("serve", "--data", server.data, "--port", "0", "--ssh-port", "0")
         assert second.returncode == 1 and "Another glyphlive server" in second.stderr
         assert (server.data / "server.json").exists()
     assert server.process.returncode == 0 and not (server.data / "server.json").exists()
+
+
+async def test_a_token_of_ones_own_is_not_printed_into_a_log(tmp_path):
+    async with spawned(tmp_path / "data", env={"GLYPHLIVE_TOKEN": "open-sesame"}) as server:
+        printed = await until(lambda: "ssh glyph" in (log := server.log.read_text()) and log)
+    assert f"{server.url}/present " in printed and "sesame" not in printed
+
+
+def test_a_shader_duel_needs_no_server_or_page(tmp_path):
+    held = glyphlive("duel", "house/tunnel", "house/broken", "--kind", "glsl", "--json", "--data", tmp_path)
+    assert held.returncode == 0 and "Traceback" not in held.stderr, held.stderr
+    duel = json.loads(held.stdout)
+    assert [corner["status"] for corner in duel["corners"].values()] == ["OK", "COMPILE_ERROR"]
+    assert duel["verdict"] == {"winner": "a", "rung": "works"}
 
 
 def test_a_default_port_is_bumped_and_a_chosen_one_is_not():
