@@ -1,4 +1,4 @@
-"""An import from inside a server. It has a process of its own, so that picks and runs do not wait behind it."""
+"""An import inside a server, in a process of its own, so that picks and runs do not wait behind it."""
 
 import asyncio
 import tempfile

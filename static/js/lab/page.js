@@ -40,7 +40,7 @@ function draw() {
   fill(find("#problems"), problems);
   find("#problems").hidden = !problems.length;
   if (!overview) return;
-  find("#demo").hidden = !overview.demo;
+  Object.assign(find("#demo"), { hidden: !overview.notice, textContent: overview.notice });
   Object.assign(find("#waiting"), { hidden: !overview.pending, textContent: count(overview.pending) });
   const domains = new Set([...domainsOf(overview), ...overview.policy.home_only]);
   fill(find("#domains"), [...domains].map((value) => el("option", { value })));

@@ -30,9 +30,10 @@ export interface Round {
 }
 
 export interface Overview {
-  demo: boolean;
+  notice: string | null;
+  findings: [tasks: string, route: Route][];
   policy: {
-    routes: Route[]; suspended: Suspended[]; home_only: string[]; unblinding: Unblinding;
+    suspended: Suspended[]; home_only: string[]; unblinding: Unblinding;
     budget: { month: string; cap_usd: number; spent_usd: number };
   };
   recipes: Recipe[]; home_recipes: string[];

@@ -4,10 +4,10 @@ import { api } from "../api.js";
 import { el, fill, find } from "../dom.js";
 import { count, dollars, percent, plural } from "../format.js";
 import { onSubmit } from "./forms.js";
-import { badge, figure, leagueName, list, RUNGS, tally, verdictBadge } from "./parts.js";
+import { badge, figure, leagueName, list, RUNGS, spoken, tally, verdictBadge } from "./parts.js";
 import { nameOf } from "./vault.js";
 
-/** @import { Explanation, Overview, Route } from "./records.js" */
+/** @import { Explanation, Overview } from "./records.js" */
 
 find("#router").textContent = new URL("v1", document.baseURI).href;
 
@@ -25,14 +25,7 @@ onSubmit(find("#ask", HTMLFormElement), async ({ prompt = "" }) => {
 export function draw(overview) {
   drawSteps(overview);
   fill(find("#figures"), overview.duels ? figures(overview) : []);
-  // Every Home Only domain has a route, though most people have tasks in few of them.
-  const isIdle = (/** @type {Route} */ { verdict, games }) => verdict === "home_only" && !games;
-  const { routes } = overview.policy;
-  const idle = routes.filter(isIdle);
-  fill(find("#route-list"), [routeList(routes.filter((route) => !isIdle(route)))]);
-  const open = Boolean(document.querySelector("#home-routes [open]"));
-  const summary = el("summary", {}, `${plural(idle.length, "Home Only route")} with no duels yet`);
-  fill(find("#home-routes"), [idle.length > 0 && el("details", { open }, summary, routeList(idle))]);
+  fill(find("#route-list"), [routeList(overview.findings)]);
   const spent = Object.entries(overview.spend_by_recipe).map(([id, usd]) => [el("span", {}, nameOf(id)), dollars(usd)]);
   fill(find("#spend"), [list(spent, `Nothing yet, of a cap of ${dollars(overview.policy.budget.cap_usd)}.`)]);
 }
@@ -61,10 +54,10 @@ function figures({ savings, policy: { budget, unblinding }, duels, decided_by, t
   ];
 }
 
-/** @param {Route[]} routes */
-function routeList(routes) {
-  const items = routes.map((route) => [
-    el("div", {}, leagueName(route), el("p", { class: "minor" }, plural(route.games, "duel"))),
+/** @param {Overview["findings"]} findings */
+function routeList(findings) {
+  const items = findings.map(([tasks, route]) => [
+    el("div", {}, spoken(tasks), el("p", { class: "minor" }, plural(route.games, "duel"))),
     el("div", {}, el("strong", {}, nameOf(route.recipe) || "no recipe"), el("p", {}, verdictBadge(route))),
     el("p", { class: "dim" }, route.why),
   ]);
