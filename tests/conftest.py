@@ -1,12 +1,18 @@
 import os
 
 import pytest
+import uvloop
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+
+def pytest_asyncio_loop_factories():
+    """The product's own loop, which is stricter than asyncio's about closed pipes and sockets."""
+    return {"uvloop": uvloop.new_event_loop}
 
 
 @pytest.fixture(autouse=True)

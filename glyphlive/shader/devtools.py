@@ -25,9 +25,10 @@ class DevTools:
         """Sends a command whose answer nobody waits for."""
         call_id = next(self._ids)
         message = {"id": call_id, "method": method, "params": params}
-        self._writer.write(
-            msgspec.json.encode(message | {"sessionId": session} if session else message) + b"\0"
-        )
+        if session:
+            message["sessionId"] = session
+        if not self._writer.is_closing():  # the next read says that it has gone
+            self._writer.write(msgspec.json.encode(message) + b"\0")
         return call_id
 
     async def call(self, method: str, session: str | None = None, **params: object) -> Fields:
