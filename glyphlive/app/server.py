@@ -25,6 +25,7 @@ from glyphlive.lab.service import open_lab
 from glyphlive.listeners import Addresses
 from glyphlive.ranking.channel import Channel
 from glyphlive.vitals import Monitor
+from glyphlive.web import lab as lab_page
 from glyphlive.web import metrics, providers, referee, router, tournaments
 from glyphlive.web.presenter import PresenterRoutes
 
@@ -66,6 +67,7 @@ async def open_server(
             *providers.routes(origin.gate),
             *referee.routes(origin.referee),
             *tournaments.routes(origin.tournaments),
+            *lab_page.routes(lab.session, lab.runner),
             *router.routes(lab.router),
             *_metrics_routes(origin, monitor, publisher),
         ]
