@@ -1,17 +1,18 @@
 """What `ssh glyph@host COMMAND` answers. It is safe for a terminal, as it may not be redirected."""
 
+import asyncio
 import codecs
 import io
 import re
 import time
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterator
 
 from zlib_ng import gzip_ng
 
-from glyphlive.audience import Audience, HistoryQuery
+from glyphlive.audience import Artifact, Audience, HistoryQuery
 from glyphlive.duel.records import SIDES, Duel
 from glyphlive.errors import BadInput
-from glyphlive.ssh.paint.text import cut
+from glyphlive.ssh.paint.text import cells, cut, fill
 
 LISTED_DUELS = 50
 PIECE_BYTES = 64 * 1024
@@ -26,22 +27,26 @@ USAGE = """glyphlive: one prompt, two models, two live terminals.
 _RAW_CONTROLS = re.compile("[\x7f-\x9f]")
 
 
-async def answer(command: str, audience: Audience) -> AsyncGenerator[bytes, None]:
-    """Raises a GlyphError, which for an unknown command is the usage."""
+async def answer(command: str, audience: Audience, desks: asyncio.Semaphore) -> AsyncGenerator[bytes, None]:
+    """Raises a GlyphError, which for an unknown command is the usage. A cast holds one of the `desks`."""
     match command.split():
         case ["list"]:
             duels = (await audience.history(HistoryQuery(limit=LISTED_DUELS))).duels
             yield _table([["ID", "UTC", "KIND", "WINNER", "A", "B"], *map(_row, duels)]).encode()
         case ["cast", duel_id, side] if side.lower() in SIDES:
-            cast = await audience.artifact(duel_id, f"{side.lower()}.cast")
-            file = gzip_ng.open(io.BytesIO(cast.data)) if cast.gzipped else io.BytesIO(cast.data)
-            with file:
-                for text in codecs.iterdecode(iter(lambda: file.read(PIECE_BYTES), b""), "utf-8"):
-                    yield _RAW_CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text).encode()
+            async with desks:
+                for piece in _pieces(await audience.artifact(duel_id, f"{side.lower()}.cast")):
+                    yield piece
         case ["help" | "--help" | "-h"] | []:
             yield f"{USAGE}\n".encode()
         case _:
             raise BadInput(USAGE)
+
+
+def _pieces(cast: Artifact) -> Iterator[bytes]:
+    with gzip_ng.open(io.BytesIO(cast.data)) if cast.gzipped else io.BytesIO(cast.data) as file:
+        for text in codecs.iterdecode(iter(lambda: file.read(PIECE_BYTES), b""), "utf-8"):
+            yield _RAW_CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text).encode()
 
 
 def _row(duel: Duel) -> list[str]:
@@ -51,5 +56,5 @@ def _row(duel: Duel) -> list[str]:
 
 
 def _table(rows: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "".join("  ".join(map(str.ljust, row, widths)).rstrip() + "\n" for row in rows)
+    widths = [max(len(cells(text)) for text in column) for column in zip(*rows, strict=True)]
+    return "".join("  ".join(map(fill, row, widths)).rstrip() + "\n" for row in rows)

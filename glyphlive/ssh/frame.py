@@ -1,11 +1,13 @@
-"""A whole window at one instant, and the bytes that lead from one such frame to the next."""
+"""A whole scene at one instant, and the bytes that lead from one such frame to the next."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from glyphlive.ssh.paint.depth import Depth
 from glyphlive.ssh.paint.easel import Easel, Framed, Picture
-from glyphlive.ssh.scene.state import Scene
+from glyphlive.ssh.paint.patch import Patch
+from glyphlive.ssh.scene.state import Offset, Scene
 
 ENTER = b"\x1b[?1049h\x1b[?25l"
 LEAVE = b"\x1b[0m\x1b[?25h\x1b[?1049l"
@@ -14,36 +16,51 @@ _CLEAR = b"\x1b[0m\x1b[2J"
 Place = tuple[int, int, int, int]  # top, left, columns, rows
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+class Strokes(NamedTuple):
+    """Patches, and where in the scene each goes."""
+
+    opening: bytes
+    corners: list[Offset]
+    patches: list[Patch]
+
+    def at(self, top: int, left: int) -> bytes:
+        """For a scene that stands here in the window."""
+        pieces = [self.opening]
+        for (row, col), patch in zip(self.corners, self.patches):  # noqa: B905 - `strict` is slow
+            pieces += patch.at(top + row, left + col)
+        return b"".join(pieces)
+
+
+@dataclass(eq=False, slots=True)
 class Frame:
-    """A picture for each of the scene's panes. `top` and `left` say where the scene is in the window."""
+    """A picture for each of the scene's panes. Windows of any size that have this scene share the frame."""
 
     scene: Scene
-    pictures: list[Framed]
-    top: int
-    left: int
+    pictures: tuple[Framed, ...]
     depth: Depth
 
-    def after(self, before: "Frame | None", easel: Easel) -> bytes:
+    def after(self, before: "Frame | None", easel: Easel) -> Strokes:
         """None is a window whose contents are unknown."""
-        if before is None or (before.top, before.left, before.depth) != (self.top, self.left, self.depth):
-            return self._whole(easel)
-        if before.scene is self.scene:
-            changes = zip(self.scene.panes, before.pictures, self.pictures, strict=True)
-            return b"".join([self._patch(pane.top, pane.left, old, new, easel) for pane, old, new in changes])
-        shown, wanted = dict(before._placed()), dict(self._placed())
+        if before and before.scene is self.scene and before.depth == self.depth:
+            patches = easel.motion(before.pictures, self.pictures, self.depth)
+            return Strokes(b"", self.scene.pane_corners, patches)
+        wanted = dict(self._placed())
+        shown = dict(before._placed()) if before and before._format == self._format else {}
         if shown.keys() != wanted.keys():
-            return self._whole(easel)
-        return b"".join([self._patch(*place[:2], shown[place], new, easel) for place, new in wanted.items()])
+            shown = {}
+        changed = [place for place, picture in wanted.items() if shown.get(place) != picture]
+        return Strokes(
+            b"" if shown else _CLEAR,
+            [place[:2] for place in changed],
+            [easel.patch(shown.get(place), wanted[place], self.depth) for place in changed],
+        )
 
-    def _whole(self, easel: Easel) -> bytes:
-        return _CLEAR + b"".join([self._patch(*place[:2], None, new, easel) for place, new in self._placed()])
-
-    def _patch(self, top: int, left: int, old: Picture | None, new: Picture, easel: Easel) -> bytes:
-        return b"" if old == new else easel.patch(old, new, self.depth).at(self.top + top, self.left + left)
+    @property
+    def _format(self) -> tuple[int, int, Depth]:
+        return self.scene.cols, self.scene.rows, self.depth
 
     def _placed(self) -> Iterator[tuple[Place, Picture]]:
         for top, left, lettered in self.scene.tiles:
             yield (top, left, lettered.cols, lettered.rows), lettered
         for pane, framed in zip(self.scene.panes, self.pictures, strict=True):
-            yield (pane.top, pane.left, pane.cols, pane.rows), framed
+            yield (pane.top, pane.left, framed.cols, framed.rows), framed

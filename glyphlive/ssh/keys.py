@@ -12,8 +12,9 @@ _BYTE_NAMES = {0x03: "quit", 0x04: "quit", 0x0C: "redraw", 0x1B: "escape", 0x20:
 
 _TOKEN = re.compile(
     rb"""
-      \x1b[\[O] (?P<parameters>[ -?]*) (?P<final>[@-~])
-    | (?P<unfinished>\x1b[\[O][ -?]*) \Z
+      \x1b\[\[[A-E] | \x1b\[M[^\x03\x04\x1b]{3}            # a Linux console's function key; a mouse report
+    | (?P<unfinished>\x1b\[\[ | \x1b\[M[^\x03\x04\x1b]{0,2} | \x1b[\[O][ -?]*) \Z
+    | \x1b[\[O] (?P<parameters>[ -?]*) (?P<final>[@-~])
     | \x1b[\]P_^] [^\x03\x04\x07\x1b]* (?:\x07|\x1b\\)?   # a terminal's answer to some other program
     | \x1b[!-~]                                           # Alt and a key
     | (?P<byte>.)
@@ -21,6 +22,7 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _LONGEST_SEQUENCE_BYTES = 32
+_ESCAPE = b"\x1b"
 
 
 class KeyReader:
@@ -31,7 +33,10 @@ class KeyReader:
 
     def feed(self, data: bytes) -> list[str]:
         """Letters come in lower case. More than a typist could send at once is a paste, and is ignored."""
-        data, self._unfinished = self._unfinished + data, b""
+        if self._unfinished != _ESCAPE or data.startswith((b"[", b"O")):
+            data = self._unfinished + data
+        # Esc acts at once, but may yet turn out to have begun a sequence.
+        self._unfinished = _ESCAPE if data.endswith(_ESCAPE) else b""
         if len(data) > LONGEST_BURST_BYTES:
             return []
         names = []

@@ -1,6 +1,7 @@
 """Works out each viewer's next bytes, doing every piece of the work once for all who would get the same."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from functools import partial
 
@@ -8,21 +9,23 @@ from glyphlive.audience import Audience
 from glyphlive.broadcast.hub import Hub
 from glyphlive.duel.records import Duel
 from glyphlive.errors import GlyphError
+from glyphlive.limits import COLS, ROWS
 from glyphlive.ranking.records import Leaderboard
-from glyphlive.ssh.frame import Frame
+from glyphlive.ssh.frame import Frame, Strokes
+from glyphlive.ssh.paint.depth import Depth
 from glyphlive.ssh.paint.easel import Easel, Framed
+from glyphlive.ssh.paint.sheet import Sheet, Size, sheet_of
 from glyphlive.ssh.projector import Projector, Screening
 from glyphlive.ssh.scene import pages
 from glyphlive.ssh.scene.layout import SMALLEST, page_size, stage_layout
 from glyphlive.ssh.scene.stage import lobby_scene, stage_scene, too_small_scene
-from glyphlive.ssh.scene.state import Moment, Scene, View
+from glyphlive.ssh.scene.state import Framing, Moment, Scene, View
 from glyphlive.ssh.shelf import Shelf
 
-SCENES_HELD = 256
+SCENES_HELD = 1024
 LEADERBOARDS = 6  # three kinds of duel, with and without the audience-only switch
+LEADERBOARD_FRESH_S = 3.0
 LOADING = "Loading…"
-
-Size = tuple[int, int]
 
 
 class Painter:
@@ -32,10 +35,15 @@ class Painter:
         self.moment = Moment(None, (None, None), None, 0, web_url)
         self._hub, self._audience = hub, audience
         self._easel = Easel()
-        self._boards: Shelf[Leaderboard] = Shelf(LEADERBOARDS, self._forget_scenes)
+        self._boards: Shelf[Leaderboard] = Shelf(LEADERBOARDS, self._forget_scenes, LEADERBOARD_FRESH_S)
         self._outdated = True
+        self._scaled: defaultdict[Depth, set[Size]] = defaultdict(set)
+        self._sheets: dict[Depth, Sheet] = {}
         self._scenes: dict[Hashable, Scene] = {}
+        # For one beat, from the most widely shared to the least: by pane size, by layout, by window size.
+        self._pictures: dict[Hashable, tuple[Framed, ...]] = {}
         self._frames: dict[Hashable, Frame] = {}
+        self._steps: dict[Hashable, tuple[Frame, Strokes]] = {}
         self._updates: dict[Hashable, tuple[Frame, bytes]] = {}
 
     async def close(self) -> None:
@@ -52,10 +60,15 @@ class Painter:
         )
         if moment != self.moment:
             self._forget_scenes()
-        changed = self._outdated or stage != self.stage
+        elif len(self._scenes) > SCENES_HELD:
+            self._scenes.clear()
+        changed = self._outdated or (stage.bill, stage.shots) != (self.stage.bill, self.stage.shots)
         self.moment, self.stage, self._outdated = moment, stage, False
-        self._frames.clear()
-        self._updates.clear()
+        if changed:
+            self._sheets = {depth: sheet_of(*sorted(sizes)) for depth, sizes in self._scaled.items()}
+            self._scaled.clear()
+        self._pictures, self._frames, self._steps, self._updates = {}, {}, {}, {}
+        self._easel.begin_beat()
         return changed
 
     def update(
@@ -64,23 +77,46 @@ class Painter:
         """The frame that such a viewer should have now, and the bytes that bring them to it from `shown`."""
         update = self._updates.get(key := (shown, size, view, screening))
         if update is None:
-            frame = self._frames.get(key[1:])
-            if frame is None:
-                frame = self._frames[key[1:]] = self._frame(size, view, screening)
-            update = self._updates[key] = frame, frame.after(shown, self._easel)
+            scene = self._scene(size, view, screening)
+            step = self._steps.get(step_key := (shown, scene, view.depth, screening))
+            if step is None:
+                frame = self._frame(scene, view.depth, screening)
+                step = self._steps[step_key] = frame, frame.after(shown, self._easel)
+            data = step[1].at((size[1] - scene.rows) // 2, (size[0] - scene.cols) // 2)
+            update = self._updates[key] = step[0], data
         return update
 
     def _forget_scenes(self) -> None:
         self._scenes.clear()
         self._outdated = True
 
-    def _frame(self, size: Size, view: View, screening: Screening) -> Frame:
-        scene = self._scene(*size, view, screening)
-        shots = dict(zip(screening.bill.sides, screening.shots, strict=True))
-        pictures = [Framed(shots[pane.side], pane.cols, pane.rows, pane.pan) for pane in scene.panes]
-        return Frame(scene, pictures, (size[1] - scene.rows) // 2, (size[0] - scene.cols) // 2, view.depth)
+    def _frame(self, scene: Scene, depth: Depth, screening: Screening) -> Frame:
+        frame = self._frames.get(key := (scene, depth, screening))
+        if frame is None:
+            pictures = self._pictures.get(pictures_key := (scene.framings, depth, screening))
+            if pictures is None:
+                pictures = tuple(self._picture(framing, depth, screening) for framing in scene.framings)
+                self._pictures[pictures_key] = pictures
+            frame = self._frames[key] = Frame(scene, pictures, depth)
+        return frame
 
-    def _scene(self, cols: int, rows: int, view: View, screening: Screening) -> Scene:
+    def _picture(self, framing: Framing, depth: Depth, screening: Screening) -> Framed:
+        """The sizes that the stage was scaled to in the last frame will very likely be wanted in this one."""
+        side, cols, rows, pan = framing
+        shot = screening.shots[screening.bill.sides.index(side)]
+        if screening is not self.stage or pan is not None or (cols, rows) == (COLS, ROWS):
+            return Framed(shot, cols, rows, pan)
+        self._scaled[depth].add((cols, rows))
+        sheet = self._sheets.get(depth)
+        return Framed(shot, cols, rows, company=sheet if sheet and (cols, rows) in sheet.sizes else None)
+
+    def _scene(self, size: Size, view: View, screening: Screening) -> Scene:
+        scene = self._scenes.get(key := (size, view, screening.duel_id, screening.bill))
+        if scene is None:
+            scene = self._scenes[key] = self._fit(*size, view, screening)
+        return scene
+
+    def _fit(self, cols: int, rows: int, view: View, screening: Screening) -> Scene:
         if cols < SMALLEST[0] or rows < SMALLEST[1]:
             return self._shared(cols, partial(too_small_scene, cols))
         if view.page == "stage" and screening.duel:
@@ -93,8 +129,6 @@ class Painter:
     def _shared(self, key: Hashable, compose: Callable[[], Scene]) -> Scene:
         scene = self._scenes.get(key)
         if scene is None:
-            if len(self._scenes) >= SCENES_HELD:
-                self._scenes.clear()
             scene = self._scenes[key] = compose()
         return scene
 
@@ -113,9 +147,7 @@ class Painter:
                     moment, view, found if isinstance(found, Duel) else _why(found), cols, rows
                 )
             case "leaderboard":
-                # Only the end of a duel changes the ratings.
-                key = view.board, moment.duel and (moment.duel.id, moment.duel.over)
-                board = self._boards.get(key, partial(self._audience.leaderboard, *view.board))
+                board = self._boards.get(view.board, partial(self._audience.leaderboard, *view.board))
                 shown = board if isinstance(board, Leaderboard) else _why(board)
                 return pages.leaderboard_scene(moment, view, shown, cols, rows)
 

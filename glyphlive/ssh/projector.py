@@ -16,16 +16,17 @@ from glyphlive.ssh.shelf import Shelf
 from glyphlive.workers import Workers
 
 REELS_HELD = 8
+LAST_DUEL_FRESH_S = 3.0
 REST_S = 0.3  # on the last frame, before a loop starts again
 
 Reels = dict[Side, Reel]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Screening:
     """A shot for each of the bill's sides."""
 
-    duel: Duel | None = field(compare=False)
+    duel: Duel | None
     duel_id: str | None = None
     bill: Bill = field(default_factory=Bill)
     shots: tuple[Shot, ...] = ()
@@ -49,7 +50,7 @@ class Projector:
         self._hub, self._audience = hub, audience
         self._workers = Workers(1, niceness=10)
         self._reels: Shelf[Reel] = Shelf(REELS_HELD, on_arrival)
-        self._last_duel: Shelf[Duel] = Shelf(1, on_arrival, fresh_s=10)
+        self._last_duel: Shelf[Duel] = Shelf(1, on_arrival, LAST_DUEL_FRESH_S)
         self._live: dict[Side, Shot] = {}
 
     async def close(self) -> None:

@@ -15,13 +15,15 @@ from glyphlive.errors import BadInput
 from glyphlive.limits import SSH_VIEWERS
 from glyphlive.ssh.session import Session
 from glyphlive.ssh.studio import Studio
+from glyphlive.ssh.wire import prefer_gcm
 from glyphlive.vault import replace_file
 
 HANDSHAKES = 1000
+HANDSHAKES_PER_ADDRESS = 600  # a lecture hall, but not every place
 HANDSHAKE_S = 30.0
 IDLE_S = 30.0  # for a connection that neither watches nor has a command running
 CONNECTIONS = SSH_VIEWERS + 200  # the spare ones can run a command, or be told that the show is full
-COMMANDS_AT_ONCE = 8
+CASTS_AT_ONCE = 32
 SESSIONS_PER_CONNECTION = 4
 KEEPALIVE_S = 60.0
 KEEPALIVES_MISSED = 15
@@ -46,7 +48,7 @@ async def serve_ssh(
             listener = await asyncssh.listen(
                 sock=sock,
                 backlog=HANDSHAKES,
-                server_factory=partial(_Door, studio, asyncio.Semaphore(COMMANDS_AT_ONCE), guests),
+                server_factory=partial(_Door, studio, asyncio.Semaphore(CASTS_AT_ONCE), guests),
                 server_host_keys=[key],
                 server_version="glyphlive",
                 kex_algs=KEY_EXCHANGES,
@@ -54,6 +56,7 @@ async def serve_ssh(
                 mac_algs=MACS,
                 compression_algs=None,  # it would be done again for each viewer
                 max_startups=HANDSHAKES,
+                per_source_max_startups=HANDSHAKES_PER_ADDRESS,
                 max_sessions=SESSIONS_PER_CONNECTION,
                 login_timeout=HANDSHAKE_S,
                 keepalive_interval=KEEPALIVE_S,
@@ -106,6 +109,7 @@ class _Door(asyncssh.SSHServer):
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
         self._connection = conn
         self._guests.add(conn)
+        prefer_gcm(conn)
         if len(self._guests) > CONNECTIONS:
             conn.abort()
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Coroutine, Iterable
+from collections.abc import Coroutine
 from typing import Self
 
 from glyphlive.audience import Audience
@@ -17,11 +17,13 @@ from glyphlive.ssh.viewer import Link, Viewer
 from glyphlive.terminal.frames import PAUSE_S
 
 BEAT_S = 1 / 30
-SLICE_S = 0.001  # of painting and sending, before the rest of the server gets a turn
+# The rest of the server gets a turn after this much painting, or this many sends.
+SLICE_S = 0.001
+SLICE_VIEWERS = 50
 REST_PER_BUSY_S = 0.5  # so terminals get at most two thirds of the loop, and a larger crowd gets fewer frames
 LONGEST_WAIT_FOR_PAUSE_S = 0.012
 STALLED_S = 5.0
-REVEAL_S = 4.0
+REVEAL_S = 3.0
 REVEAL_STEPS = 60
 LAST_VOTES_S = 0.5
 
@@ -122,43 +124,56 @@ class Studio:
             int(progress * REVEAL_STEPS) / REVEAL_STEPS if progress < 1 and not self.hub.playback else None
         )
         owed, self._owed = self._owed, set()
-        due: Iterable[Viewer] = list(self.viewers) if self._painter.begin_beat(reveal, self.trouble) else owed
-        yield_at = now + SLICE_S
-        for viewer in due:
-            if viewer in self.viewers:
-                try:
-                    self._serve(viewer, now)
-                except Exception:  # one window that cannot be painted must not freeze the others
-                    log.exception("A window of %d×%d could not be painted", *viewer.size)
-                    viewer.leave("Your window could not be painted. The server's log says why.\r\n")
-            if time.monotonic() > yield_at:
-                await asyncio.sleep(0)
-                yield_at = time.monotonic() + SLICE_S
+        due = list(self.viewers if self._painter.begin_beat(reveal, self.trouble) else owed)
+        capped = self.hub.viewer_share_bytes_per_s() is not None
+        while due:
+            # All the sends come together, as each may hand the core to another process and cool the caches.
+            for link in self._prepare_slice(due, now, capped):
+                link.flush()
+            await asyncio.sleep(0)
 
-    def _serve(self, viewer: Viewer, now: float) -> None:
+    def _prepare_slice(self, due: list[Viewer], now: float, capped: bool) -> list[Link]:
+        """Takes viewers from `due`. Returns the links that have something to send."""
+        links: list[Link] = []
+        ends_at = time.monotonic() + SLICE_S
+        while due and len(links) < SLICE_VIEWERS and time.monotonic() < ends_at:
+            viewer = due.pop()
+            if viewer not in self.viewers:
+                continue
+            if not viewer.link.ready() or (capped and not viewer.allowance.available(now)):
+                self._pass_over(viewer, now)
+                continue
+            try:
+                data = self._paint(viewer, now)
+            except Exception:  # one window that cannot be painted must not freeze the others
+                log.exception("A window of %d×%d could not be painted", *viewer.size)
+                viewer.leave("Your window could not be painted. The server's log says why.\r\n")
+                continue
+            if data:
+                viewer.link.write(data)
+                links.append(viewer.link)
+                if capped:
+                    viewer.allowance.spend(len(data))
+        return links
+
+    def _pass_over(self, viewer: Viewer, now: float) -> None:
         """A viewer who is behind is sent nothing, and later goes straight to the present."""
-        if not (viewer.link.ready() and viewer.allowance.available(now)):
+        self._owed.add(viewer)
+        if now - viewer.served_at > STALLED_S:
+            viewer.shown = None  # which would keep its screens in memory
+
+    def _paint(self, viewer: Viewer, now: float) -> bytes:
+        view, screening = viewer.view, self._painter.stage
+        if view.notice or viewer.replay:
             self._owed.add(viewer)
-            if now - viewer.served_at > STALLED_S:
-                viewer.shown = None  # which would keep its screens in memory
-            return
-        screening = viewer.replay and self._replayed(viewer, viewer.replay, now)
-        if viewer.view.notice:
+            replayed = viewer.replay and self._replayed(viewer, viewer.replay, now)
             viewer.forget_old_notice(now)
-        if viewer.view.notice or viewer.replay:
-            self._owed.add(viewer)
-        view = (
-            viewer.view._replace(notice="Loading the replay…")
-            if viewer.replay and not screening
-            else viewer.view
-        )
-        viewer.shown, data = self._painter.update(
-            viewer.shown, viewer.size, view, screening or self._painter.stage
-        )
+            loading = viewer.replay and not replayed
+            view = viewer.view._replace(notice="Loading the replay…") if loading else viewer.view
+            screening = replayed or screening
         viewer.served_at = now
-        if data:
-            viewer.link.write(data)
-            viewer.allowance.spend(len(data))
+        viewer.shown, data = self._painter.update(viewer.shown, viewer.size, view, screening)
+        return data
 
     def _replayed(self, viewer: Viewer, replay: Replay, now: float) -> Screening | None:
         found = self._painter.projector.replay(replay, now)

@@ -10,6 +10,7 @@ from glyphlive.errors import GlyphError
 from glyphlive.ssh.frame import ENTER, LEAVE, Frame
 from glyphlive.ssh.keys import KeyReader
 from glyphlive.ssh.paint.depth import DEPTHS, Depth
+from glyphlive.ssh.paint.patch import LARGEST_WINDOW
 from glyphlive.ssh.projector import Replay
 from glyphlive.ssh.scene.bars import BALLOT
 from glyphlive.ssh.scene.state import Page, View, clamp
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 NOTICE_S = 3.0
 VOTES_APART_S = 0.2
 ASSUMED_SIZE = (80, 24)
-LARGEST_SIZE = (1000, 500)  # beyond any real window: such a size is wrong, so nothing is centred in it
+FULL_SIZE = (210, 44)
 
 _PAGES: dict[str, Page] = {"c": "code", "?": "help", "h": "help", "l": "leaderboard", "k": "bracket"}
 _FOCUS: dict[str, Side | None] = {"0": None, "1": "a", "2": "b"}
@@ -38,7 +39,10 @@ class Link(Protocol):
     def ready(self) -> bool:
         """Whether it has taken enough of what it was sent to be sent more."""
 
-    def write(self, data: bytes) -> None: ...
+    def write(self, data: bytes) -> None:
+        """`flush` must follow before anything else runs."""
+
+    def flush(self) -> None: ...
 
     def close(self) -> None: ...
 
@@ -62,12 +66,13 @@ class Viewer:
         self._voting = False
         self._left = False
         link.write(ENTER)
+        link.flush()
 
     def resize(self, cols: int, rows: int) -> None:
-        known = 0 < cols <= LARGEST_SIZE[0] and 0 < rows <= LARGEST_SIZE[1]
-        self.size = (
-            (cols, rows) if known else (min(cols, 210) or ASSUMED_SIZE[0], min(rows, 44) or ASSUMED_SIZE[1])
-        )
+        """A size beyond any real window is wrong, so nothing is centred in it."""
+        if cols > LARGEST_WINDOW[0] or rows > LARGEST_WINDOW[1]:
+            cols, rows = min(cols, FULL_SIZE[0]), min(rows, FULL_SIZE[1])
+        self.size = cols or ASSUMED_SIZE[0], rows or ASSUMED_SIZE[1]
         self.shown = None
         self._studio.attend(self)
 
@@ -84,6 +89,7 @@ class Viewer:
             self._left = True
             self._studio.dismiss(self)
             self.link.write(LEAVE + farewell.encode())
+            self.link.flush()
             self.link.close()
 
     def tell(self, notice: str) -> None:

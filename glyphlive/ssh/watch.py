@@ -81,7 +81,9 @@ class _Terminal:
 
     def write(self, data: bytes) -> None:
         self.unsent += data
-        self._loop.add_writer(STDOUT, self._flush)
+
+    def flush(self) -> None:
+        self._loop.add_writer(STDOUT, self._drain)
 
     def close(self) -> None:
         self._closed.set()
@@ -100,7 +102,7 @@ class _Terminal:
         with self._closing_on_hangup():
             viewer.type(os.read(STDIN, 4096) or b"q")
 
-    def _flush(self) -> None:
+    def _drain(self) -> None:
         with self._closing_on_hangup():
             del self.unsent[: os.write(STDOUT, self.unsent)]
         if not self.unsent:

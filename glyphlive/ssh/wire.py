@@ -1,36 +1,76 @@
 """An SSH channel as a viewer's link. This is the one module that reaches into asyncssh's private state.
 
-It does so for two things that asyncssh does not offer: to see that a viewer is behind before their whole
-window is full, and to cut a frame into packets once for all its viewers. Keys and nonces stay with asyncssh.
+It does so for three things that asyncssh does not offer: to have a say in the cipher, to see that a viewer is
+behind before their whole window is full, and to cut a frame into packets once for all its viewers. Keys and
+nonces stay with asyncssh.
 """
 
-import os
 import socket
 import struct
 from functools import lru_cache
+from typing import Any
 
 import asyncssh
-from asyncssh.constants import MSG_CHANNEL_DATA
+from asyncssh.constants import MSG_CHANNEL_DATA, MSG_KEXINIT
+from asyncssh.packet import SSHPacket
 
 from glyphlive.limits import BACKLOG_BYTES
 
 UNSENT_BYTES = 32 * 1024  # that the kernel may hold; by default it would hide megabytes of lag
 UNREAD_BYTES = BACKLOG_BYTES * 3 // 4  # the rest of the backlog is for the frame that passes this
+SMALLEST_PACKET_BYTES = 1024
 
+_CHEAPEST_CIPHER = b"aes128-gcm@openssh.com"
+_OPENSSH = "SSH-2.0-OpenSSH"
 _LENGTH = struct.Struct(">I")
 _DATA_HEADER = struct.Struct(">BBII")  # length of padding, message, channel, length of data (RFC 4253, 4254)
 _LEAST_PADDING_BYTES = 4
 
 
+def prefer_gcm(connection: Any) -> None:
+    """Offers AES-GCM alone to an OpenSSH client that has it. Call it before the handshake.
+
+    The client's order picks the cipher, and OpenSSH 9 puts AES-CTR first, at twice the cost. It sends its own
+    list without waiting for ours, so ours can wait for it. Other clients get the whole list, at once.
+    """
+
+    def hold_offer() -> None:
+        del connection._send_kexinit
+        if connection.get_extra_info("client_version").startswith(_OPENSSH):
+            connection.process_packet = answer_offer
+        else:
+            connection._send_kexinit()
+
+    def answer_offer(kind: int, number: int, packet: SSHPacket) -> Any:
+        del connection.process_packet
+        if kind == MSG_KEXINIT:
+            offer = SSHPacket(packet.get_remaining_payload()[16:])  # after the cookie
+            _, _, sent, received = (offer.get_namelist() for _ in range(4))
+            if _CHEAPEST_CIPHER in sent and _CHEAPEST_CIPHER in received:
+                connection._enc_algs = [_CHEAPEST_CIPHER]
+        connection._send_kexinit()
+        return connection.process_packet(kind, number, packet)
+
+    connection._send_kexinit = hold_offer
+
+
+def takes_whole_packets(channel: asyncssh.SSHServerChannel[bytes]) -> bool:
+    """A client that asked for tiny packets would cost an encryption for every few bytes."""
+    return channel._send_pktsize >= SMALLEST_PACKET_BYTES
+
+
 class Wire:
+    """Implements `Link`. Keys that are due are renewed when asyncssh next hears from the client."""
+
     def __init__(self, channel: asyncssh.SSHServerChannel[bytes]) -> None:
         self._channel = channel
         self._connection: asyncssh.SSHServerConnection = channel.get_extra_info("connection")
+        self._sealed: list[bytes] = []
         channel.get_extra_info("socket").setsockopt(
             socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, UNSENT_BYTES
         )
         # OpenSSH reopens the window as its terminal reads. Other clients may wait until half of it is used.
-        reopens_early = channel.get_extra_info("client_version").startswith("SSH-2.0-OpenSSH")
+        reopens_early = channel.get_extra_info("client_version").startswith(_OPENSSH)
         self._least_window_bytes = max(0, channel._send_window - UNREAD_BYTES) if reopens_early else 0
 
     def ready(self) -> bool:
@@ -43,28 +83,31 @@ class Wire:
 
     def write(self, data: bytes) -> None:
         channel, connection = self._channel, self._connection
-        transport, encryption = connection._transport, connection._send_encryption
-        if channel._send_state != "open" or transport is None or encryption is None:
+        encryption = connection._send_encryption
+        if channel._send_state != "open" or encryption is None:
             return
-        connection._check_rekey()
-        if self._has_queue() or len(data) > channel._send_window:
+        # Another session on the connection might send between this and the flush, out of its turn.
+        if self._has_queue() or len(data) > channel._send_window or len(connection._channels) > 1:
             channel.write(data)
             return
-        packets = _packets(
+        for length, packet in _packets(
             data,
             channel._send_chan,
             channel._send_pktsize,
             connection._send_enchdrlen,
             connection._send_blocksize,
-        )
-        sealed: list[bytes] = []
-        for length, packet in packets:
-            sealed += encryption.encrypt_packet(connection._send_seq, length, packet)
+        ):
+            self._sealed += encryption.encrypt_packet(connection._send_seq, length, packet)
             connection._send_seq = (connection._send_seq + 1) & 0xFFFFFFFF
             connection._rekey_bytes_sent += len(packet)
-        connection._rekey_packets_sent += len(packets)
+            connection._rekey_packets_sent += 1
         channel._send_window -= len(data)
-        transport.write(b"".join(sealed))
+
+    def flush(self) -> None:
+        transport = self._connection._transport
+        if transport is not None and not transport.is_closing():
+            transport.write(b"".join(self._sealed))
+        self._sealed.clear()
 
     def close(self) -> None:
         self._channel.exit(0)
@@ -86,6 +129,6 @@ def _packets(
         unpadded_bytes = covered_header_bytes + _DATA_HEADER.size - 1 + len(piece)
         padding_bytes = -(unpadded_bytes + _LEAST_PADDING_BYTES) % block_bytes + _LEAST_PADDING_BYTES
         header = _DATA_HEADER.pack(padding_bytes, MSG_CHANNEL_DATA, channel, len(piece))
-        packet = b"".join([header, piece, os.urandom(padding_bytes)])
+        packet = b"".join([header, piece, bytes(padding_bytes)])  # these ciphers need no randomness in it
         packets.append((_LENGTH.pack(len(packet)), packet))
     return packets

@@ -61,7 +61,8 @@ def _indexed(colours: NDArray[np.uint32]) -> NDArray[np.uint32]:
 
 def _shaded(grid: Grid) -> Grid:
     """Cells that were nothing but colour become shades, or a field of colour would be blank."""
-    cover = (glyphs.UPPER_COVER[grid.chars] + glyphs.LOWER_COVER[grid.chars]) / 16
+    halves = glyphs.looks(grid.chars).cover
+    cover = ((halves >> 4) + (halves & 15)) / 16
     on_paper = (grid.bg != DEFAULT) & ((cover > 0) | (grid.chars == glyphs.SPACE))
     field = on_paper | ((cover == 1) & (grid.fg != DEFAULT))
     chars = grid.chars

@@ -7,7 +7,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from glyphlive.ssh.paint.depth import Depth, reduce
 from glyphlive.ssh.paint.glyphs import SPACE
-from glyphlive.ssh.paint.patch import Patch, blank_grid, make_patch
+from glyphlive.ssh.paint.patch import NO_CHANGE, Patch, blank_grid, make_patches
+from glyphlive.ssh.paint.sheet import Sheet, sheet_of
 from glyphlive.ssh.paint.shrink import Sketch
 from glyphlive.ssh.paint.text import Line, text_grid
 from glyphlive.terminal.grid import Grid
@@ -18,7 +19,6 @@ GRID_CACHE_BYTES = 6 * 1024**2
 PATCH_CACHE_BYTES = 24 * 1024**2  # holds a whole loop of two full-colour corners
 _ENTRY_BYTES = 1024
 _CELL_BYTES = 13
-_RUN_BYTES = 128
 
 
 class Shot:
@@ -47,17 +47,18 @@ class Framed(NamedTuple):
     shot: Shot
     cols: int
     rows: int
-    pan: tuple[int, int] | None
+    pan: tuple[int, int] | None = None
+    company: Sheet | None = None  # the sizes, this among them, that the shot is about to be wanted in
 
     @property
     def name(self) -> Hashable:
-        return self.shot.name, self.cols, self.rows, self.pan
+        return self.shot.name, self.pan
 
-    def draw(self) -> Grid:
+    def draw(self, sheet: Sheet) -> Grid:
         if (self.rows, self.cols) == self.shot.grid.chars.shape:
             return self.shot.grid
         if self.pan is None:
-            return self.shot.sketch.shrink(self.cols, self.rows)
+            return self.shot.sketch.shrink(sheet)
         return _crop(self.shot.grid, *self.pan, self.cols, self.rows)
 
 
@@ -68,10 +69,10 @@ class Lettered(NamedTuple):
 
     @property
     def name(self) -> Hashable:
-        return self
+        return self.lines
 
-    def draw(self) -> Grid:
-        return text_grid(self.lines, self.cols, self.rows)
+    def draw(self, sheet: Sheet) -> Grid:
+        return text_grid(self.lines, sheet.cols, sheet.rows)
 
 
 Picture = Framed | Lettered
@@ -82,23 +83,40 @@ class Easel:
 
     def __init__(self) -> None:
         self._grids: _Cache[Grid] = _Cache(GRID_CACHE_BYTES)
-        self._patches: _Cache[Patch] = _Cache(PATCH_CACHE_BYTES)
+        self._patches: _Cache[list[Patch]] = _Cache(PATCH_CACHE_BYTES)
+        self._motions: dict[Hashable, list[Patch]] = {}
+
+    def begin_beat(self) -> None:
+        self._motions.clear()
+
+    def motion(self, before: tuple[Framed, ...], after: tuple[Framed, ...], depth: Depth) -> list[Patch]:
+        """A patch for each pane."""
+        patches = self._motions.get(key := (before, after, depth))
+        if patches is None:
+            patches = self._motions[key] = [
+                NO_CHANGE if old == new else self.patch(old, new, depth)
+                for old, new in zip(before, after, strict=True)
+            ]
+        return patches
 
     def patch(self, before: Picture | None, after: Picture, depth: Depth) -> Patch:
         """The two are of one size. None is a cleared screen."""
-        key = before and before.name, after.name, depth
-        patch = self._patches.get(key)
-        if patch is None:
-            old = self._grid(before, depth) if before else blank_grid(after.cols, after.rows)
-            patch = make_patch(old, self._grid(after, depth))
-            self._patches.put(key, patch, sum(map(len, patch.runs)) + _RUN_BYTES * len(patch.runs))
-        return patch
+        size = after.cols, after.rows
+        scaled = isinstance(before, Framed) and before.pan is None
+        sheet = (scaled and isinstance(after, Framed) and after.company) or sheet_of(size)
+        key = before and before.name, after.name, sheet.sizes, depth
+        patches = self._patches.get(key)
+        if patches is None:
+            old = self._grid(before, sheet, depth) if before else blank_grid(*size)
+            patches = make_patches(old, self._grid(after, sheet, depth), sheet)
+            self._patches.put(key, patches, sum(patch.size_bytes for patch in patches))
+        return patches[sheet.sizes.index(size)]
 
-    def _grid(self, picture: Picture, depth: Depth) -> Grid:
-        key = picture.name, depth
+    def _grid(self, picture: Picture, sheet: Sheet, depth: Depth) -> Grid:
+        key = picture.name, sheet.sizes, depth
         grid = self._grids.get(key)
         if grid is None:
-            grid = reduce(picture.draw(), depth)
+            grid = reduce(picture.draw(sheet), depth)
             self._grids.put(key, grid, grid.chars.size * _CELL_BYTES)
         return grid
 

@@ -1,9 +1,10 @@
 """What the painter knows of each character: whether it may be sent, and how it looks from afar."""
 
+import sys
 import unicodedata
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,7 +73,7 @@ def spell(text: str, wide: bool, at_edge: bool) -> bytes:
 _BLOCK_COVER = {
     **dict.fromkeys("█▉", (8, 8)), **dict.fromkeys("▓▊", (6, 6)), **dict.fromkeys("▒▋▌▐▚▞", (4, 4)),
     **dict.fromkeys("░▍▎▏▕", (2, 2)), **dict.fromkeys("▘▝", (4, 0)), **dict.fromkeys("▖▗▂", (0, 4)),
-    **dict.fromkeys("▛▜▆", (8, 4)), **dict.fromkeys("▙▟▆", (4, 8)),
+    **dict.fromkeys("▛▜", (8, 4)), **dict.fromkeys("▙▟▆", (4, 8)),
     "▀": (8, 0), "▔": (2, 0), "▁": (0, 2), "▃": (0, 6), "▄": (0, 8), "▅": (2, 8), "▇": (6, 8),
 }  # fmt: skip
 
@@ -97,11 +98,22 @@ def _is_pictorial(char: str) -> bool:
     return foreign_letter or "─" <= char <= "╰" or ord(char) in _EMOJI_PLANE or wcwidth(char) == 2
 
 
-UPPER_COVER = GlyphTable(np.uint16, lambda char: _BLOCK_COVER.get(char, (0, 0))[0])
-LOWER_COVER = GlyphTable(np.uint16, lambda char: _BLOCK_COVER.get(char, (0, 0))[1])
+def _looks(char: str) -> int:
+    upper, lower = _BLOCK_COVER.get(char, (0, 0))
+    return int.from_bytes([upper << 4 | lower, _dots(char), _is_pictorial(char), 0], sys.byteorder)
 
-DOTS = GlyphTable(np.uint8, _dots)
-"""A character as the eight dots of a braille cell; 0 for blanks and blocks."""
 
-PICTORIAL = GlyphTable(np.uint8, _is_pictorial)
-"""1 for katakana, emoji, box lines and the like, which look more like themselves than any dots would."""
+_LOOKS = GlyphTable(np.uint32, _looks)
+
+
+class Looks(NamedTuple):
+    """How characters look from afar."""
+
+    cover: NDArray[np.uint8]  # eighths that a block fills: of the upper half times 16, plus of the lower
+    dots: NDArray[np.uint8]  # as the eight dots of a braille cell; 0 for blanks and blocks
+    pictorial: NDArray[np.uint8]  # katakana, emoji and box lines look more like themselves than dots would
+
+
+def looks(chars: NDArray[np.uint32]) -> Looks:
+    values = _LOOKS[chars][..., None].view(np.uint8)
+    return Looks(values[..., 0], values[..., 1], values[..., 2])

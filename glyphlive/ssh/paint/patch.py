@@ -5,14 +5,16 @@ to be said of it: move, attributes, colours, character. Entries are eight bytes,
 squeezing the zeros out leaves the escape sequences. So no Python runs per cell.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import cache
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
 from glyphlive.ssh.paint.glyphs import PLAIN_UTF8, SPACE, spell
+from glyphlive.ssh.paint.sheet import Sheet
 from glyphlive.terminal.grid import (
     BOLD,
     FAINT,
@@ -28,28 +30,44 @@ from glyphlive.terminal.grid import (
 
 Column = NDArray[np.uint64]
 
-WIDEST_GRID = 256
+LARGEST_GRID = 256  # rows, and columns
+LARGEST_WINDOW = (1000, 500)
 
+_RUN_BYTES = 80  # of memory, beyond its text
 _ANCHOR, _SPELLED = b"\x01", b"\x02"  # stand-ins, replaced before anything is sent
 _ATTRIBUTE_CODES = {BOLD: 1, FAINT: 2, ITALIC: 3, UNDERLINE: 4, INVERSE: 7, STRIKE: 9}  # blink is left out
 
 
-@dataclass(frozen=True, slots=True)
 class Patch:
     """Runs of cells, each with the row and column where it starts. It begins and ends with no style set.
 
     Within a run the cursor moves only by steps, so one patch serves every place that the grid is shown.
     """
 
-    starts: list[tuple[int, int]]
-    runs: list[bytes]
+    __slots__ = ("_pick_cols", "_pick_rows", "_pieces", "size_bytes")
 
-    def at(self, top: int, left: int) -> bytes:
-        """`top` and `left` count from zero."""
-        pieces = self.runs * 2
-        pieces[::2] = [b"\x1b[%d;%dH" % (top + row + 1, left + col + 1) for row, col in self.starts]
-        pieces[1::2] = self.runs
-        return b"".join(pieces)
+    def __init__(self, rows: list[int], cols: list[int], runs: list[bytes]) -> None:
+        self.size_bytes = sum(map(len, runs)) + _RUN_BYTES * len(runs)
+        # Two empty runs at the end, since a getter of fewer than two items gives no tuple.
+        self._pick_rows, self._pick_cols = itemgetter(*rows, -1, -1), itemgetter(*cols, -1, -1)
+        self._pieces = [b""] * (3 * len(runs) + 6)
+        self._pieces[2:-6:3] = runs
+
+    def at(self, top: int, left: int) -> list[bytes]:
+        """The pieces to join, good until the next call. `top` and `left` count from zero."""
+        self._pieces[0::3] = self._pick_rows(_to_row(top))
+        self._pieces[1::3] = self._pick_cols(_to_col(left))
+        return self._pieces
+
+
+@cache
+def _to_row(top: int) -> list[bytes]:
+    return [*_ROW_MOVES[top : top + LARGEST_GRID], b""]
+
+
+@cache
+def _to_col(left: int) -> list[bytes]:
+    return [*_COL_MOVES[left : left + LARGEST_GRID], b""]
 
 
 def blank_grid(cols: int, rows: int) -> Grid:
@@ -60,11 +78,14 @@ def blank_grid(cols: int, rows: int) -> Grid:
     )  # fmt: skip
 
 
-def make_patch(before: Grid, after: Grid) -> Patch:
+def make_patches(before: Grid, after: Grid, sheet: Sheet) -> list[Patch]:
+    """One for each of the sheet's pictures."""
     cells = _changed_cells(before, after)
     if not cells.size:
-        return Patch([], [])
-    rows, cols = np.divmod(cells, after.chars.shape[1])
+        return [NO_CHANGE] * len(sheet.sizes)
+    rows, cols = np.divmod(cells, sheet.cols)
+    tops = [top for top, _ in sheet.corners]
+    firsts = [first for first in rows.searchsorted(tops).tolist() if first < cells.size]
     utf8 = PLAIN_UTF8[after.chars.take(cells)]
     disputed = utf8 == 0
 
@@ -75,12 +96,22 @@ def make_patch(before: Grid, after: Grid) -> Patch:
     steps[anchored] = 0
     utf8[disputed] = _SPELLED[0]
 
-    columns = [_MOVES.take(steps), *_styles(after, cells), utf8.astype(np.uint64)]
-    text = np.array(columns, "<u8").T.tobytes().translate(None, b"\0") + b"\x1b[m"
+    columns = [_MOVES.take(steps), *_styles(after, cells, firsts), utf8]
+    table = np.empty((cells.size, len(columns)), "<u8")
+    for index, column in enumerate(columns):
+        table[:, index] = column
+    text = table.tobytes().translate(None, b"\0")
     if disputed.any():
         text = _spell_out(text, after, rows[disputed].tolist(), cols[disputed].tolist())
-    starts = list(zip(rows[anchored].tolist(), cols[anchored].tolist(), strict=True))
-    return Patch(starts, text.split(_ANCHOR)[1:])
+    return list(_deal(rows[anchored].tolist(), cols[anchored].tolist(), text.split(_ANCHOR)[1:], sheet))
+
+
+def _deal(rows: list[int], cols: list[int], runs: list[bytes], sheet: Sheet) -> Iterator[Patch]:
+    for (top, left), (_, height) in zip(sheet.corners, sheet.sizes, strict=True):
+        own = slice(bisect_left(rows, top), bisect_left(rows, top + height))
+        if own_runs := runs[own]:
+            own_runs[-1] += b"\x1b[m"
+        yield Patch([row - top for row in rows[own]], [col - left for col in cols[own]], own_runs)
 
 
 def _changed_cells(before: Grid, after: Grid) -> NDArray[np.intp]:
@@ -101,12 +132,13 @@ def _spell_out(text: bytes, grid: Grid, rows: list[int], cols: list[int]) -> byt
     ]) + end  # fmt: skip
 
 
-def _styles(grid: Grid, cells: NDArray[np.intp]) -> list[Column]:
+def _styles(grid: Grid, cells: NDArray[np.intp], firsts: list[int]) -> list[Column]:
+    """At each of `firsts` a patch begins, with no style set."""
     attrs = grid.attrs.take(cells)
-    reset = _differs_from_last(attrs)
+    reset = _differs_from_last(attrs, firsts)
     columns = _ATTRIBUTES.entries((attrs + 1) * reset) if reset.any() else []
     for colours, inks in ((grid.fg.take(cells), _FOREGROUNDS), (grid.bg.take(cells), _BACKGROUNDS)):
-        needed = _differs_from_last(colours)
+        needed = _differs_from_last(colours, firsts)
         if columns:
             needed = np.where(reset, colours != 0, needed)
         if needed.any():
@@ -114,10 +146,13 @@ def _styles(grid: Grid, cells: NDArray[np.intp]) -> list[Column]:
     return columns
 
 
-def _differs_from_last(values: NDArray[np.uint8] | NDArray[np.uint32]) -> NDArray[np.bool_]:
+def _differs_from_last(
+    values: NDArray[np.uint8] | NDArray[np.uint32], firsts: list[int]
+) -> NDArray[np.bool_]:
     differs = np.empty(values.size, np.bool_)
-    differs[0] = values[0] != 0
     np.not_equal(values[1:], values[:-1], out=differs[1:])
+    for first in firsts:
+        differs[first] = values[first]
     return differs
 
 
@@ -164,7 +199,10 @@ def _green_and_blue() -> Column:
     return (greens[:, None] | (blues << np.uint64(32))).ravel()
 
 
-_MOVES = _column([_ANCHOR, b"", *(b"\x1b[%dC" % gap for gap in range(1, WIDEST_GRID))])
+_COL_MOVES = [b"%dH" % (col + 1) for col in range(LARGEST_WINDOW[0])]
+_ROW_MOVES = [b"\x1b[%d;" % (row + 1) for row in range(LARGEST_WINDOW[1])]
+NO_CHANGE = Patch([], [], [])
+_MOVES = _column([_ANCHOR, b"", *(b"\x1b[%dC" % gap for gap in range(1, LARGEST_GRID))])
 _FOREGROUNDS, _BACKGROUNDS = _inks(30), _inks(40)
 _ATTRIBUTES = _Phrases([
     "\x1b[0" + "".join(f";{code}" for bit, code in _ATTRIBUTE_CODES.items() if attrs & bit) + "m"

@@ -65,6 +65,12 @@ def shorten(text: str, cols: int) -> str:
     return text if fits else cut(text, cols - 1) + "…"
 
 
+def fill(text: str, cols: int) -> str:
+    """Shortened or padded to exactly this width."""
+    text = shorten(text, cols)
+    return text + " " * (cols - len(cells(text)))
+
+
 def centre(line: Line, cols: int) -> Line:
     return ((" " * ((cols - width(line)) // 2), PLAIN), *line)
 

@@ -2,6 +2,7 @@
 
 from glyphlive.duel.captions import verdict_line
 from glyphlive.duel.records import Choice, Duel
+from glyphlive.ranking.records import Bracket
 from glyphlive.ssh.paint.text import PLAIN, Line, centre, shorten, spread, width
 from glyphlive.ssh.scene import theme
 from glyphlive.ssh.scene.state import Moment, View
@@ -27,10 +28,10 @@ def header(moment: Moment, cols: int, title: Line) -> Line:
     return spread((*theme.LOGO, _GAP, *title), ((f"{moment.watching:,} watching", QUIET),), cols)
 
 
-def duel_title(duel: Duel, replay: bool) -> Line:
+def duel_title(duel: Duel, bracket: Bracket | None, replay: bool) -> Line:
     labels = [
         duel.label,
-        "tournament" if duel.tournament else None,
+        duel.tournament and _tournament(bracket if bracket and bracket.id == duel.tournament else None),
         "blind" if duel.secret else None,
         None if duel.kind == "terminal" else f"{duel.kind.upper()} shaders",
     ]
@@ -38,6 +39,16 @@ def duel_title(duel: Duel, replay: bool) -> Line:
     if replay or (duel.label == "rerun" and duel.phase == "running"):
         phase = ("REPLAY" if replay else "RERUN", WARN)
     return *theme.badge(*phase), _GAP, (" · ".join(filter(None, labels)), WARN)
+
+
+def _tournament(bracket: Bracket | None) -> str:
+    if bracket and bracket.champion:
+        return f"champion: {shorten(bracket.champion, 40)}"
+    rounds = bracket.rounds if bracket else []
+    for number, matches in enumerate(rounds, 1):
+        if any(match.playing for match in matches):
+            return f"tournament, round {number} of {len(rounds)}"
+    return "tournament"
 
 
 def banner(moment: Moment, view: View, duel: Duel | None, cols: int) -> Line:

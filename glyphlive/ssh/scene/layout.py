@@ -14,9 +14,8 @@ SMALLEST = (20, 7)
 LARGEST_PAGE = (2 * (COLS + BORDER), 60)
 
 # Spare rows go to these parts, in this order.
-_WANTS = (
-    "banner", "keys", "header", "notes", "prompt", "notes", "notes", "gap", "notes", "prompt", "gap", "notes",
-)  # fmt: skip
+_WANTS = ("banner", "keys", "header", "notes", "prompt", "notes", "notes", "gap", "notes", "prompt", "notes")
+_SPARE_ROWS_USED = (0, 1, 2, 3, 5, 8, 11)  # in steps, so that like windows share a layout
 
 
 class Layout(NamedTuple):
@@ -30,7 +29,7 @@ class Layout(NamedTuple):
     header: int = 0
     prompt: int = 0
     notes: int = 0
-    gap: int = 0  # one above the panes, then one below
+    gap: int = 0  # above the panes
     banner: int = 0
     keys: int = 0
 
@@ -49,7 +48,7 @@ class Layout(NamedTuple):
 
     def corner_at(self, side: Side) -> tuple[int, int]:
         """Row and column of the top left of its frame."""
-        top, index = self.header + self.prompt + min(self.gap, 1), self.sides.index(side)
+        top, index = self.header + self.prompt + self.gap, self.sides.index(side)
         if self.stacked:
             return top + index * self._corner_rows, 0
         return top, index * (self.pane_cols + BORDER)
@@ -75,7 +74,7 @@ def stage_layout(cols: int, rows: int, focus: Side | None) -> Layout:
 
 def _furnish(bare: Layout, rows: int) -> Layout:
     given: dict[str, Any] = dict.fromkeys(_WANTS, 0)
-    spare = rows - bare.rows
+    spare = max(used for used in _SPARE_ROWS_USED if used <= rows - bare.rows)
     for part in _WANTS:
         cost = len(bare.sides) if part == "notes" and bare.stacked else 1
         if cost <= spare:

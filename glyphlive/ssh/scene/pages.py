@@ -4,8 +4,9 @@ from glyphlive.duel.records import Duel
 from glyphlive.ranking.records import Leaderboard
 from glyphlive.ssh.paint.text import PLAIN, Line, centre, width, wrap
 from glyphlive.ssh.scene import bars, theme
+from glyphlive.ssh.scene.bracket import bracket_lines
+from glyphlive.ssh.scene.leaderboard import leaderboard_lines
 from glyphlive.ssh.scene.listing import listing_tiles
-from glyphlive.ssh.scene.rankings import bracket_lines, leaderboard_lines
 from glyphlive.ssh.scene.state import Moment, Offset, Scene, Tile, View, clamp, tile
 from glyphlive.ssh.scene.theme import QUIET, STRONG
 
@@ -49,7 +50,8 @@ def bracket_scene(moment: Moment, view: View, cols: int, rows: int) -> Scene:
         return _text_page(
             moment, view, "Tournament", _notice("No tournament is being held.", cols), [], cols, rows
         )
-    title = f"Tournament: {bracket.format.replace('_', ' ')}, {bracket.state}"
+    best_of = f", best of {bracket.best_of}" * (bracket.best_of > 1)
+    title = f"Tournament: {bracket.format.replace('_', ' ')}{best_of}, {bracket.state}"
     return _text_page(moment, view, title, bracket_lines(bracket, cols - 2), [_SCROLL], cols, rows)
 
 

@@ -1,11 +1,13 @@
 """The reveal: each pane counts up its share of the vote in large figures, and then gives the name."""
 
-from glyphlive.duel.records import Duel, Side
+from msgspec.structs import replace
+
+from glyphlive.duel.records import Corner, Corners, Duel, Side
 from glyphlive.ssh.paint.text import PLAIN, Line, wrap
 from glyphlive.ssh.scene import theme
 from glyphlive.ssh.scene.corner import middle
 
-COUNTED_BY = 0.35  # of the reveal's length
+COUNTED_BY = 0.4  # of the reveal's length
 
 # Three rows each, in half blocks.
 _FIGURES = dict(zip("0123456789%", zip(
@@ -16,6 +18,12 @@ _FIGURES = dict(zip("0123456789%", zip(
 ), strict=True))  # fmt: skip
 _DOUBLED = {" ": ("  ", "  "), "▀": ("██", "  "), "▄": ("  ", "██"), "█": ("██", "██")}
 _ROWS_FOR_DOUBLED = 14
+
+
+def while_counting(duel: Duel) -> Duel:
+    """The duel as its frames show it until the count is over: with no names and no winner."""
+    corners = Corners(*(Corner(name="", status=corner.status) for _, corner in duel.corners.items()))
+    return replace(duel, corners=corners, verdict=None)
 
 
 def reveal_card(duel: Duel, side: Side, progress: float, cols: int, rows: int) -> list[Line]:

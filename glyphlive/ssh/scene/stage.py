@@ -5,8 +5,8 @@ from glyphlive.limits import COLS, ROWS
 from glyphlive.ssh.paint.text import PLAIN, Line, centre, shorten, wrap
 from glyphlive.ssh.scene import bars, corner, theme
 from glyphlive.ssh.scene.layout import Layout
-from glyphlive.ssh.scene.reveal import reveal_card
-from glyphlive.ssh.scene.state import Bill, Moment, Pane, Scene, Tile, View, clamp, tile
+from glyphlive.ssh.scene.reveal import COUNTED_BY, reveal_card, while_counting
+from glyphlive.ssh.scene.state import Bill, Framing, Moment, Pane, Scene, Tile, View, clamp, tile
 from glyphlive.ssh.scene.theme import CORNER, QUIET, STRONG
 
 DIED_AT_ONCE_S = 0.5
@@ -25,8 +25,9 @@ def stage_scene(moment: Moment, view: View, duel: Duel, bill: Bill, layout: Layo
     start = (0, 0) if _is_error_text(duel.corners[layout.sides[0]]) else (reach[0] // 2, reach[1] // 2)
     offset = clamp(view.offset or start, reach)
     revealing = moment.reveal is not None and not bill.replay
+    counting = revealing and (moment.reveal or 0) < COUNTED_BY
     caption = " ".join(filter(None, [bill.caption, _arrows(offset, reach)]))
-    tiles = _surround(moment, view, duel, bill, layout)
+    tiles = _surround(moment, view, duel, bill, layout, counting)
     panes = []
     for side in layout.sides:
         top, left = layout.corner_at(side)
@@ -35,10 +36,10 @@ def stage_scene(moment: Moment, view: View, duel: Duel, bill: Bill, layout: Layo
         label = caption if pictured else ""
         if not layout.banner and duel.phase == "voting":
             label = "✓ your vote" if view.choice == side else f"press {side} to vote"
-        tiles += corner.frame(duel, side, label, top, left, cols, rows)
+        tiles += corner.frame(while_counting(duel) if counting else duel, side, label, top, left, cols, rows)
         if pictured:
             pan = offset if layout.cropped else (0, 0) if _is_error_text(duel.corners[side]) else None
-            panes.append(Pane(side, top + 1, left + 1, cols, rows, pan))
+            panes.append(Pane(top + 1, left + 1, Framing(side, cols, rows, pan)))
         else:
             tiles.append(
                 tile(top + 1, left + 1, _card(moment, duel, side, revealing, cols, rows), cols, rows)
@@ -50,7 +51,7 @@ def stage_scene(moment: Moment, view: View, duel: Duel, bill: Bill, layout: Layo
 
 
 def _is_error_text(corner: Corner) -> bool:
-    """A script that died at once left Node's complaint at the top left, which scaling would make illegible."""
+    """A script that died at once left Node's complaint at the top left, which scaling would garble."""
     return corner.status == "ERROR" and (corner.duration_s or 0) < DIED_AT_ONCE_S
 
 
@@ -66,14 +67,19 @@ def _card(moment: Moment, duel: Duel, side: Side, revealing: bool, cols: int, ro
     return corner.card(duel, side, moment.composing[SIDES.index(side)], cols, rows)
 
 
-def _surround(moment: Moment, view: View, duel: Duel, bill: Bill, layout: Layout) -> list[Tile]:
+def _surround(
+    moment: Moment, view: View, duel: Duel, bill: Bill, layout: Layout, counting: bool
+) -> list[Tile]:
     cols = layout.cols - 2
     prompt = wrap(" ".join(duel.prompt[: cols * 8].split()), cols, layout.prompt)
     keys = centre(theme.hints(_keys(moment, view, bill, layout), cols), cols)
+    banner = (
+        centre((("And the votes say…", STRONG),), cols) if counting else bars.banner(moment, view, duel, cols)
+    )
     parts: list[tuple[int, int, list[Line]]] = [
-        (0, layout.header, [bars.header(moment, cols, bars.duel_title(duel, bill.replay))]),
+        (0, layout.header, [bars.header(moment, cols, bars.duel_title(duel, moment.bracket, bill.replay))]),
         (layout.header, layout.prompt, [((line, PLAIN),) for line in prompt]),
-        (layout.rows - layout.keys - 1, layout.banner, [bars.banner(moment, view, duel, cols)]),
+        (layout.rows - layout.keys - 1, layout.banner, [banner]),
         (layout.rows - 1, layout.keys, [keys]),
     ]
     return [tile(top, 1, lines, cols, rows) for top, rows, lines in parts if rows]

@@ -1,6 +1,7 @@
 """What a scene is made from, and what it is."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from glyphlive.broadcast.messages import Composing
@@ -53,15 +54,19 @@ class Tile(NamedTuple):
     picture: Lettered
 
 
-class Pane(NamedTuple):
-    """A place for a corner's moving picture."""
+class Framing(NamedTuple):
+    """A corner's moving picture, scaled to this size or, with `pan`, cropped to it."""
 
     side: Side
-    top: int
-    left: int
     cols: int
     rows: int
     pan: Offset | None
+
+
+class Pane(NamedTuple):
+    top: int
+    left: int
+    framing: Framing
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +79,14 @@ class Scene:
     panes: tuple[Pane, ...] = ()
     offset: Offset = (0, 0)
     reach: Offset = (0, 0)  # the greatest offset that shows anything new
+
+    @cached_property
+    def pane_corners(self) -> list[Offset]:
+        return [(pane.top, pane.left) for pane in self.panes]
+
+    @cached_property
+    def framings(self) -> tuple[Framing, ...]:
+        return tuple(pane.framing for pane in self.panes)
 
 
 def tile(top: int, left: int, lines: list[Line], cols: int, rows: int = 1) -> Tile:
