@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from glyphlive.cli.options import ConfigFile, Data, Host, Port, PublicUrl, SshPort, run
+from glyphlive.cli.options import ConfigFile, Data, Host, Port, PublicUrl, SshHost, SshPort, run
 from glyphlive.datadir import Home
 from glyphlive.errors import BadInput
 
@@ -15,6 +15,7 @@ def command(
     ],
     host: Host = None,
     port: Port = None,
+    ssh_host: SshHost = None,
     ssh_port: SshPort = None,
     data: Data = None,
     config: ConfigFile = None,
@@ -36,7 +37,7 @@ def command(
             "Give them all the same --ssh-host-key FILE."
         )
     home = Home.open(data, config)
-    listen = Listen(host or "127.0.0.1", port, ssh_port, public_url, reuse_port, ssh_host_key)
+    listen = Listen(host or "127.0.0.1", port, ssh_port, public_url, reuse_port, ssh_host_key, ssh_host)
 
     async def relay() -> None:
         async with open_edge(home, listen, bus) as edge:

@@ -1,8 +1,8 @@
 """One connection to the broker, made again whenever it is lost. Nothing is kept for a broker that is away."""
 
 import asyncio
-import itertools
 import logging
+import random
 import ssl
 from collections.abc import Callable
 from contextlib import suppress
@@ -38,14 +38,13 @@ class Link:
         self.trouble: str | None = None
         self.on_lost: list[Callable[[], None]] = []
         self._name = name
-        self._brokers = itertools.cycle(brokers(urls, settings))
+        self._brokers = brokers(urls, settings)
         self._handlers: dict[str, Handler] = {}
         self._client: _Client | None = None
         self._background = Background()
 
     async def __aenter__(self) -> Self:
-        with suppress(Unavailable):
-            await self._connect(first=True)
+        await self._connect_to_any(first=True)
         self._background.start(self._stay_connected())
         return self
 
@@ -90,11 +89,22 @@ class Link:
                 for callback in self.on_lost:
                     callback()
             await asyncio.sleep(RETRY_S)
-            with suppress(Unavailable):
-                await self._connect(first=False)
+            await self._connect_to_any(first=False)
 
-    async def _connect(self, *, first: bool) -> None:
-        broker, client = next(self._brokers), _Client()
+    async def _connect_to_any(self, *, first: bool) -> None:
+        problems = []
+        for broker in random.sample(self._brokers, len(self._brokers)):  # edges spread over a cluster
+            if not (cause := await self._connect(broker)):
+                self.trouble = None
+                log.info("Connected to the broker at %s", broker.url)
+                return
+            problems.append(f"Cannot use the broker at {broker.url}: {_cause(cause)}")
+            if first and _is_refusal(cause):
+                raise BadInput(f"{problems[-1]}. Check --bus, and [bus] in the config.")
+        self._note(". ".join(sorted(problems)))
+
+    async def _connect(self, broker: Broker) -> Exception | None:
+        client = _Client()
         try:
             await client.open(broker, self._name)
             for topic, handler in self._handlers.items():
@@ -104,17 +114,11 @@ class Link:
             await client.flush(PING_S)
             self._client = client
         except (errors.Error, OSError, ValueError) as error:
-            cause = client.last_error or error
-            problem = f"Cannot use the broker at {broker.url}: {_cause(cause)}"
-            if first and _is_refusal(cause):
-                raise BadInput(f"{problem}. Check --bus, and [bus] in the config.") from None
-            self._note(problem)
-            raise Unavailable(problem) from None
+            return client.last_error or error
         finally:
             if self._client is not client:
                 await client.close()
-        self.trouble = None
-        log.info("Connected to the broker at %s", broker.url)
+        return None
 
     def _note(self, problem: str) -> None:
         trouble = f"{problem}. Trying again."
