@@ -8,13 +8,15 @@ import asyncio
 import ctypes
 import socket
 import time
-from collections.abc import Callable, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import repeat
 
 from websockets.extensions.permessage_deflate import PerMessageDeflate
 from websockets.frames import Frame, Opcode
 from websockets.protocol import OPEN, SERVER, Protocol
+from websockets.utils import apply_mask
 
 from glyphlive.broadcast.frames import WINDOW_BITS
 from glyphlive.limits import BACKLOG_BYTES, INBOUND_MESSAGE_BYTES
@@ -26,6 +28,7 @@ INBOUND_FRAMES_PER_S = 100
 _TCP_OPTIONS = {"TCP_NODELAY": 1, "TCP_NOTSENT_LOWAT": UNSENT_BYTES, "TCP_USER_TIMEOUT": DEAD_S * 1000}
 _READ_BYTES = 1024  # a millisecond or two of parsing, at worst
 _PARTS_PER_SEND = 64
+_PONG_HEADER, _PONG_BYTES = b"\x8a\x88", 14  # then a mask of four bytes, and the eight of our ping
 
 # `socket.send` lets go of the interpreter lock, and beside a busy thread would wait 5 ms each time for it.
 _send = ctypes.PyDLL(None).send
@@ -41,31 +44,32 @@ def send_to_all(fds: Sequence[int], data: bytes) -> list[tuple[int, int]]:
     return [(fd, max(0, count)) for fd, count in zip(fds, sent, strict=True) if count != size]
 
 
-class Connection:
-    """Its `fd` is in `backed_up` while it has unsent bytes, and nobody else may then send on it."""
+class Connection(ABC):
+    """Its `fd` is in `backed_up` while it has unsent bytes, and nobody else may then send on it.
 
-    def __init__(
-        self,
-        sock: socket.socket,
-        backed_up: set[int],
-        on_pong: Callable[[bytes, float], None],
-        on_close: Callable[[], None],
-    ) -> None:
+    It keeps few objects and no cycles, since the garbage collector stops the show while it walks a crowd's.
+    """
+
+    def __init__(self, sock: socket.socket, backed_up: set[int]) -> None:
         self.fd = sock.fileno()
         self.backlog_bytes = 0
         self._sock = sock
         self._backed_up = backed_up
-        self._on_pong = on_pong
-        self._on_close = on_close
         self._unsent: list[memoryview] = []  # of bytes that other viewers share
-        self._protocol = Protocol(SERVER, max_size=INBOUND_MESSAGE_BYTES)
-        self._protocol.extensions = [PerMessageDeflate(True, True, WINDOW_BITS, WINDOW_BITS)]  # has no window
+        self._parser: Protocol | None = None  # made for the first thing it says that is not a lone pong
         self._read_until = 0.0  # how far ahead its allowance of inbound frames is spent
         self._loop = asyncio.get_running_loop()
         for name, value in _TCP_OPTIONS.items():
             with suppress(AttributeError, OSError):  # macOS has no user timeout, and the peer may have left
                 sock.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
         self._listen()
+
+    @abstractmethod
+    def on_pong(self, payload: bytes, now: float) -> None: ...
+
+    @abstractmethod
+    def on_close(self) -> None:
+        """Called once, while the descriptor is still open."""
 
     @property
     def closed(self) -> bool:
@@ -86,7 +90,7 @@ class Connection:
         self._loop.remove_writer(self.fd)
         self._backed_up.discard(self.fd)
         self._unsent.clear()
-        self._on_close()
+        self.on_close()
         with suppress(OSError):  # unread bytes would turn the close into a reset, which can lose our goodbye
             self._sock.recv(BACKLOG_BYTES)
         self._sock.close()
@@ -127,21 +131,34 @@ class Connection:
             return
         except OSError:
             data = b""
-        if data:
-            self._hear(data, time.monotonic())
-        if not data or self._protocol.state is not OPEN:
+        if not data:
             self.close()
+        elif self._parser is None and len(data) == _PONG_BYTES and data.startswith(_PONG_HEADER):
+            self.on_pong(apply_mask(data[6:], data[2:6]), time.monotonic())
+            self._pace(1)
+        else:
+            self._parse(data)
 
-    def _hear(self, data: bytes, now: float) -> None:
-        """Viewers have nothing to say but pings and pongs. One who chatters is read slowly."""
-        self._protocol.receive_data(data)
-        frames = self._protocol.events_received()
+    def _parse(self, data: bytes) -> None:
+        if self._parser is None:
+            self._parser = Protocol(SERVER, max_size=INBOUND_MESSAGE_BYTES)
+            self._parser.extensions = [PerMessageDeflate(True, True, WINDOW_BITS, WINDOW_BITS)]  # no windows
+        self._parser.receive_data(data)
+        frames = self._parser.events_received()
         for frame in frames:
             if isinstance(frame, Frame) and frame.opcode is Opcode.PONG:
-                self._on_pong(bytes(frame.data), now)
-        if (replies := self._protocol.data_to_send()) and not self._has_piled_up_replies():
+                self.on_pong(bytes(frame.data), time.monotonic())
+        if (replies := self._parser.data_to_send()) and not self._has_piled_up_replies():
             self.write(b"".join(replies))
-        self._read_until = max(self._read_until, now - 1) + max(1, len(frames)) / INBOUND_FRAMES_PER_S
+        if self._parser.state is OPEN:
+            self._pace(max(1, len(frames)))
+        else:
+            self.close()
+
+    def _pace(self, frames: int) -> None:
+        """Viewers have nothing to say but pings and pongs. One who chatters is read slowly."""
+        now = time.monotonic()
+        self._read_until = max(self._read_until, now - 1) + frames / INBOUND_FRAMES_PER_S
         if self._read_until > now:
             self._loop.remove_reader(self.fd)
             self._loop.call_later(self._read_until - now, self._listen)

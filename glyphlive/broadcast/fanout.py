@@ -11,7 +11,6 @@ import resource
 import socket
 import time
 from collections.abc import Callable
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -28,8 +27,6 @@ from glyphlive.errors import Unavailable
 GROUP_VIEWERS = 250
 INTERVAL_S_PER_VIEWER = 35e-6  # about six sends' time, so sending takes a sixth of a core
 MAX_INTERVAL_S = 0.125
-PONGS_PER_S = 500  # reading a pong costs several sends
-MIN_PING_INTERVAL_S = 0.2
 TIMER_SLACK_S = 0.001  # uvloop rounds timers to milliseconds
 SPARE_FILES = 1024  # that no crowd may take: a duel needs pipes, PTYs and the database
 
@@ -73,8 +70,8 @@ class Fanout:
         feed = self._feeds.get(form) or Feed(form, self._stage, Allowance(self._share_bytes_per_s))
         greeting = feed.greeting(replace(tick, web=tick.web + 1), now)
         self._feeds[form] = feed
-        group = self._group_with_room(feed)
-        viewer = group.admit(sock, partial(self._unseat, form, group))
+        group = self._group_with_room(feed, now)
+        viewer = group.admit(sock)
         viewer.probe([acceptance, *greeting], now)
         viewer.cursor = feed.log.head
         self.viewers += 1
@@ -100,24 +97,24 @@ class Fanout:
         if self._next_turn:
             self._next_turn.cancel()
         for group in list(self._groups):
-            group.serve(time.monotonic(), math.inf)
+            group.serve(time.monotonic(), self.viewers)
             for viewer in group.viewers():
-                viewer.connection.write(GOING_AWAY)
-                viewer.connection.close()
+                viewer.write(GOING_AWAY)
+                viewer.close()
 
-    def _unseat(self, form: Form, group: Group) -> None:
+    def _unseat(self, group: Group) -> None:
         self.viewers -= 1
         if not group:
             self._groups.remove(group)
             self._waiting_for_news.discard(group)
             if all(other.feed is not group.feed for other in self._groups):
-                del self._feeds[form]
+                del self._feeds[group.feed.form]
 
-    def _group_with_room(self, feed: Feed) -> Group:
+    def _group_with_room(self, feed: Feed, now: float) -> Group:
         for group in reversed(self._groups):
             if group.feed is feed and len(group) < GROUP_VIEWERS:
                 return group
-        self._groups.append(Group(feed, self.counters))
+        self._groups.append(Group(feed, self.counters, self._unseat, now))
         return self._groups[-1]
 
     def _plan_next(self) -> None:
@@ -140,6 +137,6 @@ class Fanout:
         group = min(self._groups, key=lambda group: group.due_at(interval_s), default=None)
         try:
             if group and group.due_at(interval_s) <= now + TIMER_SLACK_S:
-                group.serve(now, max(MIN_PING_INTERVAL_S, self.viewers / PONGS_PER_S))
+                group.serve(now, self.viewers)
         finally:
             self._plan_next()

@@ -46,7 +46,7 @@ class Feed:
     def __init__(self, form: Form, stage: Stage, allowance: Allowance) -> None:
         self.log = Log(KEEP_S, KEEP_BYTES)
         self.allowance = allowance
-        self._form = form
+        self.form = form
         self._stage = stage
         self._dialect: Dialect = Alis(form.corner, stage.duel) if form.corner else Json()
         self._framer = self._new_framer()
@@ -69,7 +69,7 @@ class Feed:
 
     def hear(self, message: Message, now: float) -> None:
         """Output waits for `seal`, so that it makes as few messages as the sockets' pace allows."""
-        if isinstance(message, Output | Keyframe) and not self._form.pictures:
+        if isinstance(message, Output | Keyframe) and not self.form.pictures:
             return
         if isinstance(message, Output):
             self._unsealed = self._unsealed or Output(message.duel, [])
@@ -107,7 +107,7 @@ class Feed:
         self._framer = self._new_framer()
         notices = self._framer.pack(self._dialect.restate(self._stage.notices()))
         self._framer = self._new_framer()
-        keyframes = self._pack(self._stage.keyframes()) if self._form.pictures else b""
+        keyframes = self._pack(self._stage.keyframes()) if self.form.pictures else b""
         self._framer = self._new_framer()
         self._snapshot = Snapshot(self.log.head, now, notices, keyframes)
         return self._snapshot
@@ -164,4 +164,4 @@ class Feed:
         return b"".join(frame(self._dialect.opcode, payload) for payload in payloads)
 
     def _new_framer(self) -> Framer:
-        return Framer(self._dialect.opcode, deflate=self._form.deflate)
+        return Framer(self._dialect.opcode, deflate=self.form.deflate)

@@ -19,7 +19,7 @@ def catch_up(viewer: Viewer, feed: Feed, counters: Counters, now: float) -> bool
     """Sends what the viewer can take now. Returns whether it is back in step."""
     if not viewer.drained:
         if now - viewer.probed_at > DEAD_S:
-            viewer.connection.close()
+            viewer.close()
             counters.dropped += 1
         return False
     if _too_far_behind(viewer, feed, now) or _outpaced(viewer, feed, now):
@@ -54,9 +54,9 @@ def _skip(viewer: Viewer, feed: Feed, counters: Counters, now: float) -> None:
 def _replay(viewer: Viewer, feed: Feed, counters: Counters, now: float) -> bool:
     start = viewer.cursor
     until = min(feed.log.head, start + _window_bytes(viewer))
-    while viewer.cursor < until and not viewer.connection.backlog_bytes:
+    while viewer.cursor < until and not viewer.backlog_bytes:
         pieces = feed.log.read(viewer.cursor, viewer.cursor + STEP_BYTES)
-        viewer.connection.write(*pieces)
+        viewer.write(*pieces)
         viewer.cursor += sum(map(len, pieces))
     counters.sent_bytes += viewer.cursor - start
     if viewer.cursor < feed.log.head:

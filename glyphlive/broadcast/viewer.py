@@ -8,8 +8,6 @@ import math
 import socket
 import struct
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Self
 
 from websockets.frames import Opcode
 
@@ -23,11 +21,10 @@ def ping(now: float) -> bytes:
     return frame(Opcode.PING, _STAMP.pack(now))
 
 
-class Viewer:
-    __slots__ = ("confirmed_at", "connection", "cursor", "probe_bytes", "probe_s", "probed_at", "skipped")
-
-    def __init__(self, sock: socket.socket, backed_up: set[int], on_leaving: Callable[[Self], None]) -> None:
-        self.connection = Connection(sock, backed_up, self._hear_pong, partial(on_leaving, self))
+class Viewer(Connection):
+    def __init__(self, sock: socket.socket, backed_up: set[int], on_leaving: Callable[[int], None]) -> None:
+        super().__init__(sock, backed_up)
+        self._on_leaving = on_leaving
         self.cursor = 0  # meaningful only while out of step with its group
         self.skipped = False  # since it was last in step
         self.confirmed_at = math.inf  # all that was sent by then arrived; infinite until it answers a ping
@@ -41,7 +38,7 @@ class Viewer:
 
     @property
     def drained(self) -> bool:
-        return self.confirmed_at >= self.probed_at and not self.connection.backlog_bytes
+        return self.confirmed_at >= self.probed_at and not self.backlog_bytes
 
     @property
     def speed_bytes_per_s(self) -> float:
@@ -52,9 +49,12 @@ class Viewer:
         """Sends the parts and times their arrival, with that of the bytes that were written just before."""
         self.probed_at, self.probe_s = now, math.inf
         self.probe_bytes = already_bytes + sum(map(len, parts))
-        self.connection.write(*parts, ping(now))
+        self.write(*parts, ping(now))
 
-    def _hear_pong(self, payload: bytes, now: float) -> None:
+    def on_close(self) -> None:
+        self._on_leaving(self.fd)
+
+    def on_pong(self, payload: bytes, now: float) -> None:
         """A client can send any pong it likes, but can mislead us only about itself."""
         if len(payload) != _STAMP.size:
             return

@@ -1,5 +1,6 @@
 """The viewer websockets. Once a handshake is agreed, the socket leaves aiohttp for the hub's fan-out."""
 
+import asyncio
 from functools import partial
 
 from aiohttp import web
@@ -17,6 +18,8 @@ from glyphlive.broadcast.hub import Hub
 from glyphlive.duel.records import SIDES, Side
 from glyphlive.errors import BadInput, Unavailable
 
+JOINS_PER_TURN = 16  # of the event loop, so that the show goes on between them in a reconnect storm
+
 # We keep no window for what a viewer says, and never use the compressor that an agreement comes with.
 _DEFLATE = ServerPerMessageDeflateFactory(client_no_context_takeover=True, compress_settings={"memLevel": 1})
 _HANDSHAKE_HEADERS = ("connection", "upgrade", "sec-websocket-")
@@ -24,10 +27,23 @@ _HANDSHAKE_HEADERS = ("connection", "upgrade", "sec-websocket-")
 
 def routes(hub: Hub) -> list[web.RouteDef]:
     corners: dict[str, Side | None] = {"/ws": None} | {f"/ws/{side}": side for side in SIDES}
-    return [web.get(path, partial(_watch, hub, corner), allow_head=False) for path, corner in corners.items()]
+    door = asyncio.Semaphore(JOINS_PER_TURN)
+    return [
+        web.get(path, partial(_watch, hub, door, corner), allow_head=False)
+        for path, corner in corners.items()
+    ]
 
 
-async def _watch(hub: Hub, corner: Side | None, request: web.Request) -> web.StreamResponse:
+async def _watch(
+    hub: Hub, door: asyncio.Semaphore, corner: Side | None, request: web.Request
+) -> web.Response:
+    async with door:
+        _seat(hub, corner, request)
+        await asyncio.sleep(0)
+    return web.Response()  # goes nowhere
+
+
+def _seat(hub: Hub, corner: Side | None, request: web.Request) -> None:
     acceptance, deflate = _shake_hands(request, Subprotocol(SUBPROTOCOL) if corner else None)
     hub.fanout.check_room()
     if (transport := request.transport) and not transport.is_closing():  # many leave in a reconnect storm
@@ -38,7 +54,6 @@ async def _watch(hub: Hub, corner: Side | None, request: web.Request) -> web.Str
         transport.abort()  # closes only aiohttp's descriptor
         form = Form(corner, deflate, pictures=request.query.get("output") != "0")
         hub.fanout.seat(sock, acceptance, form, hub.tick())
-    return web.Response()  # goes nowhere
 
 
 def _shake_hands(request: web.Request, ours: Subprotocol | None) -> tuple[bytes, bool]:

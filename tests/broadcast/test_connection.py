@@ -12,7 +12,7 @@ from websockets.frames import Frame, Opcode
 from glyphlive.broadcast.connection import INBOUND_FRAMES_PER_S, Connection, send_to_all
 from tests.support.server import until
 
-PONG = Frame(Opcode.PONG, b"x").serialize(mask=True)
+PONG = Frame(Opcode.PONG, b"12345678").serialize(mask=True)
 RESET_ON_CLOSE = struct.pack("ii", 1, 0)
 
 on_both_loops = pytest.mark.parametrize("run", [asyncio.run, uvloop.run], ids=["asyncio", "uvloop"])
@@ -29,18 +29,16 @@ def socket_pair():
         yield ours, theirs
 
 
-class Watched:
+class Watched(Connection):
     def __init__(self, sock):
         self.backed_up, self.pongs, self.closes = set(), [], []
-        self.connection = Connection(
-            sock,
-            self.backed_up,
-            lambda _, at: self.pongs.append(at),
-            lambda: self.closes.append(sock.fileno()),
-        )
+        super().__init__(sock, self.backed_up)
 
-    def close(self):
-        self.connection.close()
+    def on_pong(self, payload, now):
+        self.pongs.append((now, payload))
+
+    def on_close(self):
+        self.closes.append(self._sock.fileno())
 
 
 @on_both_loops
@@ -50,13 +48,13 @@ def test_what_the_kernel_will_not_take_yet_arrives_whole_and_in_order(run):
     async def scene():
         with socket_pair() as (ours, theirs), closing(Watched(ours)) as watched:
             for start in (0, 75):
-                watched.connection.write(*parts[start : start + 75])
-            assert watched.backed_up == {ours.fileno()} and watched.connection.backlog_bytes
+                watched.write(*parts[start : start + 75])
+            assert watched.backed_up == {ours.fileno()} and watched.backlog_bytes
             received, expected = bytearray(), b"".join(parts)
             while len(received) < len(expected):
                 received += await asyncio.get_running_loop().sock_recv(theirs, 1 << 16)
             assert received == expected
-            assert not watched.backed_up and not watched.connection.backlog_bytes
+            assert not watched.backed_up and not watched.backlog_bytes
 
     run(scene())
 
@@ -68,22 +66,30 @@ def test_a_reset_closes_it_once_while_its_descriptor_is_still_ours(run, last_wor
     async def scene():
         with socket_pair() as (ours, theirs), closing(Watched(ours)) as watched:
             fd = ours.fileno()
-            watched.connection.write(bytes(backlog_bytes))
+            watched.write(bytes(backlog_bytes))
             theirs.send(last_words)
             theirs.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, RESET_ON_CLOSE)
             theirs.close()
-            await until(lambda: watched.connection.closed, timeout_s=10)
+            await until(lambda: watched.closed, timeout_s=10)
         assert watched.closes == [fd] and not watched.backed_up
 
     run(scene())
     assert not caplog.records
 
 
+async def test_a_pong_is_heard_whole_or_in_pieces():
+    with socket_pair() as (ours, theirs), closing(Watched(ours)) as watched:
+        for heard, piece in enumerate([PONG, PONG + PONG[:5], PONG[5:] + PONG[:5], PONG[5:]], 1):
+            theirs.send(piece)
+            await until(lambda heard=heard: len(watched.pongs) == heard)
+        assert {payload for _, payload in watched.pongs} == {b"12345678"}
+
+
 async def test_chatter_is_read_slowly():
     with socket_pair() as (ours, theirs), closing(Watched(ours)) as watched:
         theirs.send(PONG * 5000)
         await until(lambda: len(watched.pongs) > 1.5 * INBOUND_FRAMES_PER_S)
-        assert len(watched.pongs) < 1000 and watched.pongs[-1] - watched.pongs[0] > 0.2
+        assert len(watched.pongs) < 1000 and watched.pongs[-1][0] - watched.pongs[0][0] > 0.2
 
 
 def test_a_send_to_all_reports_those_who_took_less():
