@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 enum { PING = 9, PONG = 10, FIN = 0x80, MASKED = 0x80, MOST_CONTROL_BYTES = 125 };
+enum { MOST_EVENTS = 512, NAP_US = 300 };
 
 typedef struct {
   int fd, sampled, asked, seated;
@@ -158,9 +159,9 @@ int main(int argc, char **argv) {
   watch(EPOLL_CTL_ADD, STDIN_FILENO, EPOLLIN, NULL);
   if (!count) report();
 
-  for (struct epoll_event events[512];;) {
+  for (struct epoll_event events[MOST_EVENTS];;) {
     while (dialled < count && dialled - seated < at_once) dial(&viewers[dialled++]);
-    int ready = epoll_wait(poller, events, 512, -1);
+    int ready = epoll_wait(poller, events, MOST_EVENTS, -1);
     for (int i = 0; i < ready; i++) {
       Viewer *viewer = events[i].data.ptr;
       char line;
@@ -168,5 +169,7 @@ int main(int argc, char **argv) {
       else if (read(STDIN_FILENO, &line, 1) == 1) report();
       else return 0;
     }
+    // Asleep in epoll_wait, we would make the server wake us for each send, a cost that no real viewer adds.
+    if (ready < MOST_EVENTS) usleep(NAP_US);
   }
 }

@@ -1,6 +1,7 @@
 """A real `glyphlive serve` to measure, and the scripts that it runs."""
 
 import asyncio
+import os
 import tempfile
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -12,7 +13,9 @@ from glyphlive.terminal.cast import decode_cast
 from tests.bench.usage import settled
 from tests.support.server import blinker, script, spawned
 
-SHARED_WORKLOADS = Path(__file__).parents[3] / "shared/workloads"
+BESIDE_THE_CHECKOUT = Path(__file__).parents[3] / "shared/workloads"
+REFERENCE_SCRIPTS = {"typical": ("cube.js", "rain.js"), "heavy": ("plasma.js", "donut.js")}
+HOUSE_SCRIPTS = {"typical": ("aquarium", "maze"), "heavy": ("fireworks", "lorenz")}
 
 
 class Workload(NamedTuple):
@@ -25,26 +28,35 @@ def house_workload(a, b, name=None):
     return Workload(name or f"{a} and {b}", house.source(a), house.source(b))
 
 
+def workloads_folder():
+    """WORKLOADS names a folder of the reference scripts, which are not ours to ship, or is `house`."""
+    chosen = os.environ.get("WORKLOADS") or (BESIDE_THE_CHECKOUT if BESIDE_THE_CHECKOUT.is_dir() else "house")
+    if chosen == "house":
+        return None
+    names = [name for pair in REFERENCE_SCRIPTS.values() for name in pair]
+    if missing := [name for name in names if not Path(chosen, name).is_file()]:
+        raise SystemExit(f"{chosen} lacks {', '.join(missing)}. WORKLOADS=house uses the house scripts.")
+    return Path(chosen)
+
+
 def workloads():
     """The typical and the heavy one. `workloads_note` says which scripts they are."""
-    if not SHARED_WORKLOADS.is_dir():
+    if folder := workloads_folder():
         return [
-            house_workload("lorenz", "aquarium", "typical"),
-            house_workload("aurora", "fireworks", "heavy"),
+            Workload(name, *((folder / file).read_text() for file in files))
+            for name, files in REFERENCE_SCRIPTS.items()
         ]
-    return [
-        Workload(name, *((SHARED_WORKLOADS / f"{stem}.js").read_text() for stem in stems))
-        for name, stems in {"typical": ("cube", "rain"), "heavy": ("plasma", "donut")}.items()
-    ]
+    return [house_workload(*pair, name) for name, pair in HOUSE_SCRIPTS.items()]
 
 
 def workloads_note():
-    if SHARED_WORKLOADS.is_dir():
-        return "Typical is cube.js against rain.js; heavy is plasma.js against donut.js."
-    return (
-        "There is no ../shared/workloads, so house scripts stand in: typical is lorenz against aquarium, and "
-        "heavy is aurora against fireworks. The figures will differ from the published ones."
-    )
+    scripts = REFERENCE_SCRIPTS if workloads_folder() else HOUSE_SCRIPTS
+    note = "Typical is {} against {}; heavy is {} against {}.".format(*scripts["typical"], *scripts["heavy"])
+    if scripts is HOUSE_SCRIPTS:
+        note += (
+            " These house scripts stand in for the reference ones, so the figures will not match the docs."
+        )
+    return note
 
 
 @asynccontextmanager

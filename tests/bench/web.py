@@ -1,6 +1,12 @@
-"""The websocket broadcast beside its peers. Needs Linux, a C compiler and npm."""
+"""The websocket broadcast beside its peers. Needs Linux, a C compiler and npm.
+
+It all takes about nine minutes; one part on one workload takes at most two. Set WORKLOADS to the folder of
+the reference scripts, or to `house`. Unset, it is ../shared/workloads if that exists, and otherwise `house`.
+"""
 
 import argparse
+import shutil
+import sys
 import time
 
 import uvloop
@@ -14,7 +20,7 @@ PARTS = ("cost", "ws", "bun", "untuned", "capture", "storm", "phone", "floods")
 WS_VIEWERS = 1000
 RATIO_VIEWERS = 5000
 RATIO_DUELS = 2
-UNTUNED = (("lorenz", "aquarium"), ("aurora", "fireworks"))
+UNTUNED = (("aquarium", "maze"), ("aurora", "sunset"))
 
 
 class Ours:
@@ -45,7 +51,7 @@ async def beside_ws(ours, workloads):
     comparisons = []
     for workload in workloads:
         our, recording = await ours.at(workload, WS_VIEWERS)
-        theirs = {peers.WS: await peers.peer_cost(peers.WS, recording, WS_VIEWERS)}
+        theirs = await peers.peer_costs([peers.WS], recording, WS_VIEWERS)
         comparisons.append((workload.name, our, theirs))
     peers.print_ratios(f"Beside Node `ws`, at {WS_VIEWERS:,} viewers", comparisons)
 
@@ -54,14 +60,22 @@ async def beside_bun(title, ours, workloads, settings, *, bare):
     comparisons = []
     for workload in workloads:
         our, recording = await ours.at(workload, RATIO_VIEWERS)
-        theirs = {peers.BARE: await peers.bare_cost(recording, RATIO_VIEWERS)} if bare else {}
+        theirs = {peers.BARE: await peers.bare_cost(recording, RATIO_VIEWERS, RATIO_DUELS)} if bare else {}
         comparisons.append((workload.name, our, await peers.peer_costs(settings, recording) | theirs))
     peers.print_ratios(title, comparisons)
+
+
+def require_tools():
+    if sys.platform != "linux":
+        raise SystemExit("The websocket benchmark needs Linux: its load generator uses epoll.")
+    if missing := [tool for tool in ("cc", "npm") if not shutil.which(tool)]:
+        raise SystemExit(f"The websocket benchmark needs {' and '.join(missing)} on the PATH.")
 
 
 async def main(options):
     began = time.monotonic()
     workloads = [load for load in show.workloads() if options.workload in (None, load.name)]
+    require_tools()
     peers.install()
     print(f"## Websocket broadcast\n\n{hardware()}. {peers.versions()}. {show.workloads_note()}", flush=True)
     chosen = [peers.BUN_CHUNKS, peers.BUN_DEFLATE, peers.BUN_PLAIN, peers.BUN_OUR_PACE]
@@ -80,7 +94,7 @@ async def main(options):
             ),
             "capture": lambda: web_stress.capture_independence(server, show.workloads()[-1]),
             "storm": lambda: web_stress.reconnect_storm(server, workloads),
-            "phone": lambda: web_stress.slow_phone(server, show.workloads()[-1]),
+            "phone": lambda: web_stress.slow_phones(server, show.workloads()[-1]),
             "floods": lambda: web_stress.floods(server),
         }
         for part in options.parts:
@@ -90,7 +104,7 @@ async def main(options):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.bench.web", description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS, help="by default all")
     parser.add_argument("--workload", choices=["typical", "heavy"], help="only this one")
     parser.add_argument("--viewers", nargs="+", type=int, default=[10, 1000, 5000, 10_000], help="for `cost`")
     uvloop.run(main(parser.parse_args()))

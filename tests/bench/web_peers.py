@@ -13,8 +13,8 @@ from tests.bench.tables import kb, met, ms, print_table, times
 from tests.bench.usage import measuring
 from tests.bench.web_cost import Cost
 
-BUSY_S = 2.5  # of a 5 s duel: enough to measure well, and little enough to keep up
-PROBE_VIEWERS = 20
+BUSY_S = 2.0  # of a 5 s duel: enough to measure well, and little enough to keep up
+SEND_S, PLAIN_BYTE_S, DEFLATED_BYTE_S = 7e-6, 0.3e-9, 5e-9  # rough costs, only for sizing a peer's crowd
 MOST_VIEWERS = 5000
 
 
@@ -49,30 +49,34 @@ def versions():
     return f"Bun {pinned['bun']}, and ws {pinned['ws']} on Node {node}"
 
 
-async def peer_costs(peers, recording):
-    """Each peer gets the crowd that keeps it half busy. Overloaded, it would merge sends and fall behind."""
+async def peer_costs(peers, recording, viewers=None):
+    """By default each peer gets a crowd that it can keep up with. Overloaded, it would be seconds behind."""
     fixed = await asyncio.gather(*(_play(peer, recording, 0) for peer in peers))
-    small = await asyncio.gather(*(_play(peer, recording, PROBE_VIEWERS) for peer in peers))
-    costs = {}
-    for peer, alone, probe in zip(peers, fixed, small, strict=True):
-        per_viewer_s = max(probe.cpu_s - alone.cpu_s, 0.01) / PROBE_VIEWERS
-        viewers = min(MOST_VIEWERS, int(round(BUSY_S / per_viewer_s, -1)) or PROBE_VIEWERS)
-        costs[peer] = replace(await _play(peer, recording, viewers), fixed_cpu_s=alone.cpu_s)
-    return costs
+    return {
+        peer: replace(
+            await _play(peer, recording, viewers or _crowd_for(peer, recording.events)),
+            fixed_cpu_s=alone.cpu_s,
+        )
+        for peer, alone in zip(peers, fixed, strict=True)
+    }
 
 
-async def peer_cost(peer, recording, viewers):
-    alone = await _play(peer, recording, 0)
-    return replace(await _play(peer, recording, viewers), fixed_cpu_s=alone.cpu_s)
-
-
-async def bare_cost(recording, viewers):
+async def bare_cost(recording, viewers, plays):
     """Its delay is ours by construction, and its frames were checked when we sent them."""
     with tempfile.NamedTemporaryFile(dir=scratch().name) as file:
         file.writelines(struct.pack("dq", t, len(data)) + data for t, data in recording.writes)
         file.flush()
-        cpu_s, _, heard = await _measure([compiled("peers/bare.c"), file.name, viewers], viewers, samples=0)
-    return Cost(viewers, cpu_s, 0, heard.bytes_per_viewer, [], True, heard.odd_viewers, heard.cpu_s)
+        command = [compiled("peers/bare.c"), file.name, viewers]
+        cpu_s, _, heard = await _measure(command, viewers, plays, samples=0)
+    size_bytes = heard.bytes_per_viewer / plays
+    return Cost(viewers, cpu_s / plays, 0, size_bytes, [], True, heard.odd_viewers, heard.cpu_s / plays)
+
+
+def _crowd_for(peer, events):
+    sends = len({t * 1000 // peer.batch_ms for _, t, _ in events}) if peer.batch_ms else len(events)
+    byte_s = DEFLATED_BYTE_S if peer.deflate else PLAIN_BYTE_S
+    viewer_s = sends * SEND_S + len(json.dumps(events)) * byte_s
+    return min(MOST_VIEWERS, max(10, int(round(BUSY_S / viewer_s, -1))))
 
 
 async def _play(peer, recording, viewers):
@@ -90,14 +94,15 @@ async def _play(peer, recording, viewers):
     return Cost(viewers, cpu_s, 0, heard.bytes_per_viewer, delays_s, exact, heard.odd_viewers, heard.cpu_s)
 
 
-async def _measure(command, viewers, **crowd_options):
+async def _measure(command, viewers, plays=1, **crowd_options):
     async with (
         talking_to(*command) as peer,
         crowd(await answer(peer, ask=False), viewers, **crowd_options) as audience,
     ):
         await audience.mark()
         async with measuring(peer.pid) as usage:
-            zero = await answer(peer)
+            for _ in range(plays):
+                zero = await answer(peer)
             await audience.quiet()
         return usage.cpu_s, zero, await audience.heard()
 

@@ -1,11 +1,12 @@
 """Whether one party can hurt another: the crowd the capture, a storm the show, a script the server."""
 
 import asyncio
+import itertools
 import re
 import time
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 
-from glyphlive.broadcast.messages import Keyframe
+from glyphlive.broadcast.messages import Keyframe, Output
 from glyphlive.duel.records import SIDES
 from tests.bench import show
 from tests.bench.crowd import crowd
@@ -21,9 +22,10 @@ CLOCKED = r"""{ const write = process.stdout.write.bind(process.stdout);
 """
 STAMP = re.compile(r"\x1b\]7777;([\d.]+)\x07")
 PHONE_BYTES_PER_S = 125_000
+# What waits ahead of the slow link, unseen by our kernel. Linux doubles the size that it is given.
+PHONE_QUEUES = {"64 kB, as at an access point": 32_768, "400 kB, as in a proxy": 200_000}
 FLOODS = {
-    "Lines without end": r"""for (let n = 0; ; n++)
-        process.stdout.write(`\x1b[3${n % 8}m${'#'.repeat(60)} ${n}\n`);""",
+    "Lines without end": r"while (true) console.log('%s %d', 'scrolling '.repeat(8), performance.now());",
     "A repeat-count bomb": r"for (;;) process.stdout.write('x\x1b[65535b'.repeat(500));",
     "A megabyte with no newline": "process.stdout.write('x'.repeat(1e6));",
     "Noise that cannot be compressed": """const bytes = new Uint8Array(65536);
@@ -54,10 +56,11 @@ async def reconnect_storm(server, workloads, viewers=5000):
     rows = []
     for workload in workloads:
         async with crowd(port_of(server), 10) as seated:
-            await seated.mark()
-            duel_id = await show.start(server, workload)
-            await server.reach(duel_id, "running")
-            await asyncio.sleep(1)
+            async with crowd(port_of(server), viewers, samples=0):
+                await seated.mark()
+                duel_id = await show.start(server, workload)
+                await server.reach(duel_id, "running")
+                await asyncio.sleep(1)
             began = time.monotonic()
             async with crowd(port_of(server), viewers, at_once=viewers, samples=0):
                 took_s = time.monotonic() - began
@@ -70,32 +73,56 @@ async def reconnect_storm(server, workloads, viewers=5000):
         await settled(server.pid)
     header = [
         "Workload",
-        "All seated in",
-        "Delay of those already watching, p99 / worst",
+        "All back in",
+        "Delay of ten who stayed, p99 / worst",
         "They got the exact cast",
     ]
-    print_table(f"{viewers:,} viewers connecting at once, one second into a duel", header, rows)
-
-
-async def slow_phone(server, workload):
-    async with paced_viewer(f"{server.url}/ws") as phone:
-        phone.bytes_per_s = PHONE_BYTES_PER_S
-        duel = await show.play(server, workload)
-        await asyncio.sleep(2)
-    delays_s = phone.delays_s(duel["id"], duel["started_at"])
-    stills = [at for at, message in phone.arrivals if isinstance(message, Keyframe) and message.corner == "a"]
-    stills = [at for at in stills if at > duel["started_at"]]
-    rate = number((len(stills) - 1) / (stills[-1] - stills[0])) if len(stills) > 1 else "–"
     print_table(
-        f"A viewer on 1 Mbit/s, {workload.name} workload",
-        ["Worst delay", "Keyframes a second, once it has skipped", "Target"],
-        [[ms(max(delays_s)), rate, met("2 s", max(delays_s) <= 2)]],
+        f"{viewers:,} viewers dropping and reconnecting at once, one second into a duel", header, rows
     )
 
 
-async def floods(server, viewers=200):
+async def slow_phones(server, workload, crowds=(0, 5000)):
     rows = []
-    for name, code in FLOODS.items():
+    for viewers in crowds:
+        async with crowd(port_of(server), viewers, samples=0), AsyncExitStack() as stack:
+            phones = {}
+            for queue, size_bytes in PHONE_QUEUES.items():
+                joining = paced_viewer(f"{server.url}/ws", receive_buffer_bytes=size_bytes)
+                phones[queue] = await stack.enter_async_context(joining)
+                phones[queue].bytes_per_s = PHONE_BYTES_PER_S
+            duel = await show.play(server, workload)
+            await asyncio.sleep(2)
+        rows += [[f"{viewers:,}", queue, *_following(phone, duel)] for queue, phone in phones.items()]
+        await settled(server.pid)
+    header = [
+        "Other viewers",
+        "Queue before the link",
+        "Furthest behind live",
+        "Keyframes a second",
+        "Target",
+    ]
+    print_table(f"A viewer on 1 Mbit/s, {workload.name} workload", header, rows)
+
+
+def _following(phone, duel):
+    """It is furthest behind just before a picture arrives, when it still shows the one before."""
+    pictures = [
+        (at - duel["started_at"], message.t if isinstance(message, Keyframe) else message.events[-1][1])
+        for at, message in phone.arrivals
+        if isinstance(message, Output | Keyframe) and message.duel == duel["id"]
+    ]
+    behind_s = max(at - shown for (_, shown), (at, _) in itertools.pairwise(pictures))
+    stills = [key.t for key in phone.of(Keyframe) if (key.duel, key.corner) == (duel["id"], "a")]
+    rate = number((len(stills) - 1) / (stills[-1] - stills[0])) if len(stills) > 1 else "–"
+    return f"{number(behind_s)} s", rate, met("2 s", behind_s <= 2)
+
+
+async def floods(server, viewers=200):
+    rows, scripts = [], dict(FLOODS)
+    if (folder := show.workloads_folder()) and (folder / "flood.js").exists():
+        scripts["flood.js"] = (folder / "flood.js").read_text()
+    for name, code in scripts.items():
         async with crowd(port_of(server), viewers, samples=0), paced_viewer(f"{server.url}/ws") as stalled:
             stalled.bytes_per_s = 0
             before_bytes = rss_bytes(server.pid)

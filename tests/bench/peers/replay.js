@@ -29,9 +29,9 @@ async function inBatches(publish, elapsedMs) {
 export async function serve(port, publish) {
   console.log(String(port));
   for await (const _ of createInterface({ input: process.stdin })) {
-    const [zero, start] = [Date.now(), performance.now()];
+    const start = performance.now();
     await (settings.batch_ms ? inBatches : eachChunk)(publish, () => performance.now() - start);
-    console.log(String(zero / 1000));
+    console.log(String((performance.timeOrigin + start) / 1000));
   }
   process.exit();
 }
