@@ -20,7 +20,7 @@ def cast_file_to_gif(source: Path, target: Path, on_progress: Callable[[float], 
     try:
         with partial.open("wb") as out:
             write_gif(
-                [CastReel(cast, CELL_PX, with_cursor=True)],
+                [CastReel(cast, CELL_PX, users_own=True)],
                 out,
                 on_progress=lambda t: on_progress(t / (cast.duration_s or 1)),
             )

@@ -53,7 +53,9 @@ def _emoji(char: str, size: int) -> Image.Image:
     font: Any = _font(_EMOJI, size)
     renderer = font.font
     # Pillow sizes its bitmap by a glyph's outline. These have only colour layers, so it is given ours.
-    font.font = SimpleNamespace(render=lambda text, _, *rest: renderer.render(text, lambda *_: room.im, *rest))
+    font.font = SimpleNamespace(
+        render=lambda text, _, *rest: renderer.render(text, lambda *_: room.im, *rest)
+    )
     try:
         font.getmask2(char, "RGBA", start=(1, 1))
     finally:

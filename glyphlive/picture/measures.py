@@ -1,6 +1,7 @@
 """The automatic measures of a corner. docs/measures.md defines each."""
 
 import math
+import re
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
 from statistics import fmean
@@ -10,19 +11,20 @@ from msgspec.structs import replace
 
 from glyphlive.duel.records import Kind, Measures
 from glyphlive.limits import COLS, PLAY_S, ROWS
-from glyphlive.picture.interest import Fingerprint, fingerprint, interest
+from glyphlive.picture.interest import Change, change, interest
+from glyphlive.picture.liveliness import Liveliness
+from glyphlive.picture.redraws import redraws
 from glyphlive.picture.view import View, view_of_grid, view_of_pixels
 from glyphlive.shader.footage import Footage, decode_footage
 from glyphlive.terminal import manners
 from glyphlive.terminal.cast import Cast, decode_cast
-from glyphlive.terminal.frames import group_reads
 from glyphlive.terminal.screen import Screen
 
 SAMPLE_EVERY_S = 0.1
 MOST_SAMPLES = 100
 FLICKER_WINDOW_S = 0.2
-WORKING_PICTURES = 3  # a greeting and then a stack trace are two
-WORKING_S = 0.1
+
+_STACK_TRACE = re.compile(r"(?:\.[cm]js|node:[\w/]{1,60}):\d+(?::\d|(\r\n))|(<--- Last few GCs)")
 
 
 def measure(kind: Kind, recording: bytes) -> Measures:
@@ -35,34 +37,50 @@ def measure(kind: Kind, recording: bytes) -> Measures:
 
 def _measure_footage(footage: Footage) -> Measures:
     """The referee sets the pace of its frames, so they say nothing of the shader's."""
-    watcher = _Watcher(footage.times[-1])
+    watcher, liveliness = _Watcher(footage.times[-1]), Liveliness()
     for index, t in enumerate(footage.times):
         watcher.see(t, view_of_pixels(footage.rgb(index, (COLS, ROWS))))
-    return replace(watcher.measures(), fps=None, jitter_ms=None)
+        if not liveliness.works:  # at full size, where a field of stars is not averaged away
+            liveliness.see(t, view_of_pixels(footage.rgb(index)))
+    return replace(watcher.measures(works=liveliness.works), fps=None, jitter_ms=None)
 
 
 def _measure_cast(cast: Cast) -> Measures:
-    screen, watcher = Screen(cast.cols, cast.rows), _Watcher(cast.duration_s)
+    screen, watcher, liveliness = Screen(cast.cols, cast.rows), _Watcher(cast.duration_s), Liveliness()
     malformed = scrolls = 0
-    for reads in group_reads((t, text) for t, text in cast.changes() if isinstance(text, str)):
+    crashed = False
+    for reads in redraws((t, text) for t, text in cast.changes() if isinstance(text, str)):
         t, texts = reads[-1][0], [text for _, text in reads]
         whole = "".join(texts)
+        trace = _stack_trace(whole)
+        crashed |= bool(trace and trace.lastindex)
+        if trace or crashed:  # Node drew this, not the script
+            screen.feed(whole)
+            continue
         barest = manners.length_until_barest(texts, whole)
         scrolled = manners.feed_and_notice_scrolling(screen, whole[:barest])
         lowest_coverage = 1.0
         if barest < len(whole):
             lowest_coverage = view_of_grid(screen.grid(), cast.theme).coverage
             scrolled |= manners.feed_and_notice_scrolling(screen, whole[barest:])
-        watcher.see(t, view_of_grid(screen.grid(), cast.theme), lowest_coverage)
+        view = view_of_grid(screen.grid(), cast.theme)
+        watcher.see(t, view, lowest_coverage)
+        liveliness.see(t, view)
         malformed += manners.count_malformed(whole)
         scrolls += scrolled and t < cast.duration_s  # the last may be making room for the shell's prompt
     return replace(
-        watcher.measures(),
+        watcher.measures(works=liveliness.works),
         duration_error_s=round(abs(cast.duration_s - PLAY_S), 3),
         malformed=malformed,
         scrolls=scrolls,
         restored=manners.is_restored(screen.snapshot()),
     )
+
+
+def _stack_trace(text: str) -> re.Match[str] | None:
+    """One of its groups has matched if the error was fatal."""
+    might_hold_one = "js:" in text or "node:" in text or "GCs" in text  # far quicker than the pattern
+    return _STACK_TRACE.search(text) if might_hold_one else None
 
 
 class _Watcher:
@@ -74,7 +92,7 @@ class _Watcher:
         self._next_sample_s = math.inf  # sampling begins with the first picture
         self._shown: View | None = None
         self._samples: list[View] = []
-        self._changes: list[Fingerprint] = []
+        self._changes: list[Change] = []
         self._picture_times: list[float] = []
         self._coverages: list[tuple[float, float, float]] = []  # time; at the frame's end; at its barest
         self._colours_seen = np.zeros(1 << 15, bool)
@@ -86,23 +104,23 @@ class _Watcher:
         self._coverages.append((t, view.coverage, min(view.coverage, lowest_coverage)))
         if self._shown and view.same_as(self._shown):
             return
-        self._shown = view
+        before, self._shown = self._shown, view
+        if before and self._picture_times:
+            self._changes.append(change(before, view))
         if view.coverage:
             self._next_sample_s = min(self._next_sample_s, t)
             self._picture_times.append(t)
             self._colours_seen[view.colours()] = True
-        if self._picture_times:
-            self._changes.append(fingerprint(view))
 
-    def measures(self) -> Measures:
+    def measures(self, *, works: bool) -> Measures:
         if not (self._shown and self._picture_times):
-            return Measures(works=False)
+            return Measures(works=works)
         samples = self._samples or [self._shown]
         intervals_s = np.diff(self._picture_times)
         moves = [after.share_unlike(before) for before, after in pairwise(samples)]
         span_s = self._duration_s - self._picture_times[0]
         return Measures(
-            works=len(self._picture_times) >= WORKING_PICTURES and bool(intervals_s.sum() >= WORKING_S),
+            works=works,
             fps=round(len(intervals_s) / span_s, 1) if span_s else 0,
             jitter_ms=round(1000 * fmean(abs(intervals_s - np.median(intervals_s))), 2)
             if len(intervals_s)

@@ -39,10 +39,11 @@ def open_reel(kind: Kind, recording: bytes | None, cell_px: int) -> Reel:
 
 
 class CastReel:
-    def __init__(self, cast: Cast, cell_px: int, *, with_cursor: bool = False) -> None:
-        self._with_cursor = with_cursor  # the panes of a duel show none
+    def __init__(self, cast: Cast, cell_px: int, *, users_own: bool = False) -> None:
+        """A user's own cast is drawn with its cursor, and in full however long that takes."""
+        self._with_cursor = users_own
         cols, rows = cast.largest
-        self._screen = Screen(cast.cols, cast.rows)
+        self._screen = Screen(cast.cols, cast.rows, rationed=not users_own)
         self._raster = Raster(cols, rows, min(cell_px, LONGEST_SIDE_PX // max(cols, 2 * rows)), cast.theme)
         self._theme = cast.theme
         self._steps = _steps(cast)

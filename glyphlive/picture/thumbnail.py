@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from glyphlive.duel.records import Kind
-from glyphlive.picture.interest import fingerprint
+from glyphlive.picture.interest import spectrum
 from glyphlive.picture.reels import open_reel
 from glyphlive.terminal.palette import unpack
 
@@ -22,10 +22,10 @@ def thumbnail(kind: Kind, recording: bytes) -> bytes:
     for t in np.linspace(0, reel.duration_s, CANDIDATES):
         reel.advance(t)
         view = reel.view()
-        candidates.append((view.coverage, fingerprint(view), reel.draw().copy()))
+        candidates.append((view.coverage, spectrum(view.blurred), reel.draw().copy()))
     fullest = max(coverage for coverage, _, _ in candidates)
-    full = [(mark, canvas) for coverage, mark, canvas in candidates if coverage >= FULL_ENOUGH * fullest]
-    _, canvas = min(full, key=lambda one: sum(one[0].bits_from(other) for other, _ in full))
+    full = [(waves, canvas) for coverage, waves, canvas in candidates if coverage >= FULL_ENOUGH * fullest]
+    _, canvas = min(full, key=lambda one: sum(np.linalg.norm(one[0] - other) for other, _ in full))
     out = io.BytesIO()
     Image.fromarray(unpack(canvas)).reduce(2).save(out, "PNG")
     return out.getvalue()

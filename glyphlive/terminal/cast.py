@@ -121,7 +121,7 @@ def _lines(data: bytes) -> Iterator[tuple[int, str]]:
     """Numbered lines, but for blank ones and comments."""
     try:
         for number, line in enumerate(io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig"), 1):
-            if line[0] != "#" and not line.isspace():
+            if line.lstrip()[:1] not in ("", "#"):
                 yield number, line
     except UnicodeDecodeError:
         raise BadInput("The cast is not UTF-8 text. Unpack it, or save it as UTF-8.") from None

@@ -38,11 +38,12 @@ _BYTE_THEN_M = np.array([f"{byte}m" for byte in range(256)], object)
 
 
 def repaint(snapshot: Snapshot) -> str:
-    parts = [_FORGET_COLOURS, _palette(snapshot.recoloured), _tab_stops(snapshot), _cells(snapshot.primary)]
-    if snapshot.alternate:
+    parts = [_FORGET_COLOURS, _palette(snapshot.recoloured), _tab_stops(snapshot)]
+    if snapshot.read_hidden:
+        primary = snapshot.read_hidden()
         # Switching saves the cursor, for the switch back to restore.
-        left_at = snapshot.primary.saved_cursor or snapshot.primary.cursor
-        parts += [_under(left_at, f"{CSI}?1049h"), _cells(snapshot.alternate)]
+        parts += [_cells(primary), _under(primary.saved_cursor or primary.cursor, f"{CSI}?1049h")]
+    parts.append(_cells(snapshot.shown))
     if saved := snapshot.shown.saved_cursor:
         parts.append(_under(saved, "\x1b7"))
     return "".join([*parts, _modes(snapshot), _cursor(snapshot), snapshot.unfinished])
@@ -54,7 +55,7 @@ def _palette(recoloured: dict[int, int]) -> str:
 
 
 def _tab_stops(snapshot: Snapshot) -> str:
-    if snapshot.tab_stops == list(range(8, snapshot.shown.chars.shape[1] - 1, 8)):
+    if snapshot.tab_stops == tuple(range(8, snapshot.shown.chars.shape[1] - 1, 8)):
         return ""
     return f"{CSI}3g" + "".join(f"{CSI}{col + 1}G\x1bH" for col in snapshot.tab_stops)
 

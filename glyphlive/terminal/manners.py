@@ -53,5 +53,5 @@ def is_restored(snapshot: Snapshot) -> bool:
     """Whether a shell could carry on as if nothing had happened."""
     cursor = snapshot.shown.cursor
     modes = snapshot.modes & (Mode.CURSOR_VISIBLE | Mode.WRAP | Mode.INSERT | Mode.ORIGIN)
-    left_behind = snapshot.alternate, snapshot.has_scroll_region, snapshot.recoloured, cursor.pen.any()
+    left_behind = snapshot.read_hidden, snapshot.has_scroll_region, snapshot.recoloured, cursor.pen.any()
     return modes == Mode.CURSOR_VISIBLE | Mode.WRAP and not any(left_behind)

@@ -1,25 +1,17 @@
 """The screen model: what a corner's output has drawn so far. docs/screen.md lists its exceptions."""
 
-from time import thread_time
-
 import numpy as np
 from numpy.typing import NDArray
 
 from glyphlive.limits import COLS, ROWS
 from glyphlive.terminal import grid
-from glyphlive.terminal.emulator import CANCEL, Emulator
+from glyphlive.terminal.emulator import Emulator
 from glyphlive.terminal.grid import Grid
 from glyphlive.terminal.keyframe import repaint
+from glyphlive.terminal.ration import Ration
 from glyphlive.terminal.snapshot import BG, DEFAULT_BG, DEFAULT_FG, FG, FLAGS, Flag, Mode, Snapshot
 
-# Two bytes can clear the screen and eight can print 65,535 characters, so input earns the CPU time that the
-# emulator may spend on it: several times what the heaviest animations need.
-EARNED_PER_CHAR_S = 40e-9
-EARNED_PER_FEED_S = 100e-6
-MOST_SAVED_S = 0.1
-SLICE_CHARS = 2048
-KEPT_OF_SKIPPED_CHARS = 256
-
+_LARGEST_WRITE_CHARS = 1 << 16  # a write makes several copies of its text
 _ATTRS = {
     Flag.BOLD: grid.BOLD,
     Flag.FAINT: grid.FAINT,
@@ -34,30 +26,25 @@ _ATTRS_OF_FLAGS = np.sum([(_EVERY_FLAGS & flag != 0) * attr for flag, attr in _A
 
 
 class Screen:
-    """Feed it a batch at a time. `keyframe` and `grid` are cached until the next feed."""
+    """Feed it a batch at a time. `keyframe` and `grid` are cached until the next feed.
 
-    def __init__(self, cols: int = COLS, rows: int = ROWS) -> None:
+    Output that is made to be slow to draw is partly skipped, unless the screen is not `rationed`.
+    """
+
+    def __init__(self, cols: int = COLS, rows: int = ROWS, *, rationed: bool = True) -> None:
         self._emulator = Emulator(cols, rows)
-        self._saved_s = MOST_SAVED_S
-        self._skipped = ""
+        self._ration = Ration(self._emulator.write) if rationed else None
         self._snapshot: Snapshot | None = None
         self._keyframe: str | None = None
         self._grid: Grid | None = None
 
     def feed(self, text: str) -> None:
-        """Costs at most 40 ns a character over time: output that costs more is skipped, but for its end."""
         self._snapshot = self._keyframe = self._grid = None
-        self._saved_s += EARNED_PER_FEED_S
-        for start in range(0, len(text), SLICE_CHARS):
-            piece = text[start : start + SLICE_CHARS]
-            self._saved_s = min(self._saved_s + len(piece) * EARNED_PER_CHAR_S, MOST_SAVED_S)
-            if self._saved_s > 0:
-                self._write(piece)
-            else:
-                self._skipped += piece
-                if len(self._skipped) > KEPT_OF_SKIPPED_CHARS:
-                    end = self._skipped[-KEPT_OF_SKIPPED_CHARS:]
-                    self._skipped = CANCEL + end[max(end.find("\x1b"), 0) :]
+        if self._ration:
+            self._ration.write(text)
+        else:
+            for start in range(0, len(text), _LARGEST_WRITE_CHARS):
+                self._emulator.write(text[start : start + _LARGEST_WRITE_CHARS])
 
     def feed_watching_bottom_row(self, text: str) -> bool:
         """Feeds, and tells whether the bottom row was moved, as scrolling moves it."""
@@ -80,16 +67,10 @@ class Screen:
 
     def snapshot(self) -> Snapshot:
         if self._snapshot is None:
-            if self._skipped:
-                self._write("")
+            if self._ration:
+                self._ration.catch_up()
             self._snapshot = self._emulator.snapshot()
         return self._snapshot
-
-    def _write(self, text: str) -> None:
-        started_s = thread_time()
-        self._emulator.write(self._skipped + text)
-        self._skipped = ""
-        self._saved_s -= thread_time() - started_s
 
 
 def _visible_cells(snapshot: Snapshot) -> Grid:

@@ -5,9 +5,10 @@ tenth of that, and also tell what no other call does: the hidden screen and the 
 """
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntFlag
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -75,21 +76,17 @@ class Buffer:
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
-    primary: Buffer
-    alternate: Buffer | None  # only while it is shown
+    shown: Buffer
+    read_hidden: Callable[[], Buffer] | None  # the primary screen, while the alternate one is shown
     modes: Mode
     scroll_region: tuple[int, int]
-    tab_stops: list[int]
+    tab_stops: tuple[int, ...]
     recoloured: dict[int, int]  # what the script set a palette index, DEFAULT_FG or DEFAULT_BG to
     unfinished: str  # the part of an escape sequence read so far
 
     @property
-    def shown(self) -> Buffer:
-        return self.alternate or self.primary
-
-    @property
     def has_scroll_region(self) -> bool:
-        return self.scroll_region != (0, len(self.primary.chars) - 1)
+        return self.scroll_region != (0, len(self.shown.chars) - 1)
 
 
 def read_snapshot(data: bytes) -> Snapshot:
@@ -109,8 +106,8 @@ def read_snapshot(data: bytes) -> Snapshot:
     tabs_end = _TERMINAL_HEADER.size + (cols + 7) // 8
     defaults = {key: int.from_bytes(rgb[1:]) for key, rgb in ((DEFAULT_FG, fg), (DEFAULT_BG, bg)) if rgb[0]}
     return Snapshot(
-        primary=_buffer(screens[0], rows),
-        alternate=_buffer(screens[1], rows) if on_alternate else None,
+        shown=_buffer(screens[1 if on_alternate else 0], rows),
+        read_hidden=partial(_buffer, screens[0], rows) if on_alternate else None,
         modes=Mode(modes),
         scroll_region=(top, bottom),
         tab_stops=_set_bits(terminal[_TERMINAL_HEADER.size : tabs_end]),
@@ -127,9 +124,10 @@ def _records(data: bytes) -> Iterator[tuple[int, bytes]]:
         yield tag, data[at - length : at]
 
 
-def _set_bits(mask: bytes) -> list[int]:
+@lru_cache(64)
+def _set_bits(mask: bytes) -> tuple[int, ...]:
     bits = np.unpackbits(np.frombuffer(mask, np.uint8), bitorder="little")
-    return [int(index) for index in bits.nonzero()[0]]
+    return tuple(bits.nonzero()[0].tolist())
 
 
 def _palette_changes(data: bytes) -> dict[int, int]:
@@ -140,13 +138,21 @@ def _palette_changes(data: bytes) -> dict[int, int]:
 def _buffer(records: list[bytes], rows: int) -> Buffer:
     screen, *pages = records
     col, row, flags, pen, charsets, has_saved = _SCREEN_HEADER.unpack_from(screen)
-    cursor, saved = Cursor(col, row, _styles(pen)[:, 0], bool(flags & 1), charsets), None
+    cursor, saved = Cursor(col, row, _pen(pen), bool(flags & 1), charsets), None
     if has_saved:
         col, row, pen, flags, charsets = _SAVED_CURSOR.unpack_from(screen, _SCREEN_HEADER.size)
-        saved = Cursor(col, row, _styles(pen)[:, 0], bool(flags & 2), charsets)
+        saved = Cursor(col, row, _pen(pen), bool(flags & 2), charsets)
     clusters: dict[str, int] = {}
-    chars, styles = zip(*(_page(page, clusters) for page in pages), strict=True)
-    return Buffer(np.vstack(chars)[-rows:], np.hstack(styles)[:, -rows:], tuple(clusters), cursor, saved)
+    chars, styles = _page(pages[0], clusters)
+    for page in pages[1:]:
+        more_chars, more_styles = _page(page, clusters)
+        chars, styles = np.vstack([chars, more_chars]), np.hstack([styles, more_styles])
+    return Buffer(chars[-rows:], styles[:, -rows:], tuple(clusters), cursor, saved)
+
+
+@lru_cache(64)
+def _pen(data: bytes) -> Styles:
+    return _styles(data)[:, 0]
 
 
 def _styles(data: bytes) -> Styles:
@@ -189,16 +195,21 @@ def _skip_links(page: bytes, at: int, count: int) -> int:
 
 def _cells(page: bytes, at: int, cols: int, rows: int) -> tuple[NDArray[np.uint64], int]:
     """Each row is stored in the narrowest integers that hold it, without its trailing blanks."""
-    cells = np.zeros((rows, cols), np.uint64)
+    padded: list[list[bytes]] = [[] for _ in _CELL_TYPES]
+    row_numbers: list[list[int]] = [[] for _ in _CELL_TYPES]
     for row in range(rows):
         flags, count = _ROW_HEADER.unpack_from(page, at)
-        at += _ROW_HEADER.size
+        width_log2, start = flags >> 4 & 3, at + _ROW_HEADER.size
+        at = start + (count << width_log2)
         if count:
-            width_log2 = flags >> 4 & 3
-            cells[row, :count] = np.frombuffer(page, _CELL_TYPES[width_log2], count, at)
-            if width_log2 < 2:  # bare code points
-                cells[row] <<= 2
-            at += count << width_log2
+            padded[width_log2].append(page[start:at].ljust(cols << width_log2, b"\0"))
+            row_numbers[width_log2].append(row)
+    cells = np.zeros((rows, cols), np.uint64)
+    for width_log2, numbers in enumerate(row_numbers):
+        if numbers:
+            stored = np.frombuffer(b"".join(padded[width_log2]), _CELL_TYPES[width_log2]).reshape(-1, cols)
+            are_bare_code_points = width_log2 < 2
+            cells[numbers] = stored.astype(np.uint32) << 2 if are_bare_code_points else stored
     return cells, at
 
 

@@ -32,4 +32,6 @@ def with_stand_ins(text: str) -> str:
 
 
 def restore_stand_ins(points: NDArray[np.uint32]) -> NDArray[np.uint32]:
+    if points.max() < _PRIVATE_PLANE:
+        return points
     return np.where(points >= _PRIVATE_PLANE, _ORIGINALS.take(points & 0xFFFF), points)
