@@ -16,8 +16,9 @@ for (const field of filters.elements) {
 }
 
 try {
+  const asked = new URLSearchParams({ limit: `${PAGE_SIZE}`, ...Object.fromEntries(query) });
   /** @type {History} */
-  const { duels, next } = await api.get(`api/duels?${new URLSearchParams([["limit", `${PAGE_SIZE}`], ...query])}`);
+  const { duels, next } = await api.get(`api/duels?${asked}`);
   fill(find("#duels"), duels.map(duelCard));
   if (duels.length === 0) say(query.size ? "No duel matches." : "No duel has been held yet.");
   if (next) offerPage("#older", next);

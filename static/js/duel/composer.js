@@ -2,7 +2,7 @@
 
 import { highlighted } from "../code/highlight.js";
 import { fill, find, setText } from "../dom.js";
-import { count, seconds } from "../format.js";
+import { plural, seconds } from "../format.js";
 import { hasFailed } from "./duel.js";
 
 /** @import { Composing, Corner, Duel } from "../records.js" */
@@ -78,6 +78,6 @@ export class Composer {
   /** @param {Composing} progress */
   #countersOf({ state, elapsed_s, chunks }) {
     const sinceS = state === "done" ? 0 : (performance.now() - this.#heardAtMs) / 1000;
-    return seconds(elapsed_s + sinceS) + (chunks ? ` · ${count(chunks)} chunks` : "");
+    return seconds(elapsed_s + sinceS) + (chunks ? ` · ${plural(chunks, "chunk")}` : "");
   }
 }

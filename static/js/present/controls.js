@@ -13,6 +13,7 @@ import { bindKeys } from "../keys.js";
 
 // Space meant for "reveal" can land just after the timer closed the vote, and must not start another duel.
 const GRACE_MS = 1500;
+const DOUBLE_CLICK_MS = 400;
 
 /** @type {Record<Action, string>} */
 const LABELS = {
@@ -44,7 +45,8 @@ export class Controls {
   #desk;
   #setup;
   #next = find("#next", HTMLButtonElement);
-  #busy = false;
+  /** So that a double click does not start, and pay for, two duels. @type {Set<Action>} */
+  #underWay = new Set();
   #votingAtMs = -Infinity;
 
   /**
@@ -92,13 +94,14 @@ export class Controls {
   /** @param {Action | undefined} action */
   async #perform(action) {
     const { duel } = this.#show;
-    if (!action || this.#busy || (action === "start" && !this.#setup.reportValidity())) return;
+    if (!action || this.#underWay.has(action) || (action === "start" && !this.#setup.reportValidity())) return;
     const path = action === "start" ? "api/duels" : duel && artifact(duel, action);
     if (!path) return;
-    this.#busy = true;
+    this.#underWay.add(action);
+    const rested = new Promise((resolve) => setTimeout(resolve, DOUBLE_CLICK_MS));
     await this.#desk.act(api.post(path, action === "start" ? this.#setup.read() : undefined));
-    this.#busy = false;
-    this.#render();
+    await rested;
+    this.#underWay.delete(action);
   }
 
   #render() {

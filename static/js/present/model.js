@@ -85,6 +85,7 @@ export class ModelFields {
     const abilities = await api.get(path).catch(() => null); // a provider that is down has no toggle to offer
     if (provider !== this.#provider || model !== this.#model.value.trim()) return;
     this.#thinkingField.hidden = !abilities?.thinking_toggle;
+    if (this.#thinking.value) this.#thinking.dispatchEvent(new Event("change", { bubbles: true }));
     this.#budget.placeholder = String(abilities?.default_max_tokens ?? "default");
   }
 
