@@ -95,6 +95,8 @@ async def test_from_an_empty_vault_to_a_consented_run(browser, bench, tmp_path):
         await press(page, "Show the cost")
         await shows(page, ".outgoing", MARKUP)
         assert PRIVATE not in await page.inner_text("#plan")
+        await page.locator(".outgoing li", has_text="Name a river").get_by_role("button").click()
+        await expect(page.locator(".outgoing")).not_to_contain_text("Name a river")
         await assert_clean(page)
         await press(page, "Start")
         assert not (await server.call("GET", "/api/lab/run"))["total"] and not bench.cloud.chats
@@ -102,6 +104,7 @@ async def test_from_an_empty_vault_to_a_consented_run(browser, bench, tmp_path):
         await press(page, "Start")
         await shows(page, "#run-title", "Finished")
         assert "onerror" in bench.sent(bench.cloud) and "blood" not in bench.sent(bench.cloud)
+        assert "Name a river" not in bench.sent(bench.cloud)
         await assert_clean(page)
 
 

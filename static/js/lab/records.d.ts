@@ -63,7 +63,7 @@ export interface Reveal {
 
 export interface Plan {
   id: string; resumed: boolean; bookings: { league: League }[]; likely_usd: number; worst_usd: number;
-  left_usd: number; cloud: string[]; prompts: { domain: string; prompt: string }[]; notes: string[];
+  left_usd: number; cloud: string[]; prompts: { id: string; domain: string; prompt: string }[]; notes: string[];
   remarks: string[];
 }
 export interface Progress {

@@ -4,7 +4,7 @@ import { api } from "../api.js";
 import { el, fill, find } from "../dom.js";
 import { count, dollars, plural } from "../format.js";
 import { attempt } from "../toast.js";
-import { doing, onSubmit } from "./forms.js";
+import { doing, filledIn, onSubmit } from "./forms.js";
 import { figure, leagueName, notices, offerDomains, RUNGS, tally } from "./parts.js";
 import { domainsOf, refresh } from "./vault.js";
 
@@ -25,10 +25,13 @@ export async function enter() {
 }
 
 wanted.oninput = () => (planPanel.hidden = true);
-onSubmit(wanted, async ({ duels, local_only, ...where }) => {
-  showPlan(await api.post("api/lab/plan", { ...where, duels: duels && Number(duels), local_only: Boolean(local_only) }));
-});
+onSubmit(wanted, makePlan);
 find("#cancel-run").onclick = doing(() => api.delete("api/lab/run"));
+
+async function makePlan() {
+  const { duels, local_only, ...where } = filledIn(wanted);
+  showPlan(await api.post("api/lab/plan", { ...where, duels: duels && Number(duels), local_only: Boolean(local_only) }));
+}
 
 /** @param {Plan} plan */
 function showPlan(plan) {
@@ -66,15 +69,31 @@ function showPlan(plan) {
  */
 function outgoing({ prompts, notes }) {
   const what = [prompts.length && plural(prompts.length, "prompt"), notes.length && plural(notes.length, "note")];
-  const items = [...prompts.map(({ domain, prompt }) => [domain, prompt]), ...notes.map((path) => ["note", path])];
-  return [
-    ...notices([`${what.filter(Boolean).join(" and ")} would go to a cloud model for the first time. To keep one back, mark it Home Only and plan again.`]),
-    el(
-      "ul",
-      { class: "items outgoing", tabindex: 0, "aria-label": "What would be sent" },
-      ...items.map(([kind, text]) => el("li", { class: "words" }, el("span", { class: "minor" }, `${kind} `), text)),
-    ),
+  const items = [
+    ...prompts.map(({ id, domain, prompt }) => item(domain, prompt, keepHomeButton(id))),
+    ...notes.map((path) => item("note", path)),
   ];
+  return [
+    ...notices([`${what.filter(Boolean).join(" and ")} would go to a cloud model for the first time.`]),
+    el("ul", { class: "items outgoing", tabindex: 0, "aria-label": "What would be sent" }, ...items),
+  ];
+}
+
+/**
+ * @param {string} kind
+ * @param {string} text
+ * @param {HTMLElement} [button]
+ */
+const item = (kind, text, button) =>
+  el("li", { class: "row" }, el("p", { class: "words grow" }, el("span", { class: "minor" }, `${kind} `), text), button);
+
+/** @param {string} taskId */
+function keepHomeButton(taskId) {
+  const onclick = doing(async () => {
+    await api.post("api/lab/corrections", { where: { ids: [taskId] }, change: { home_only: true } });
+    await makePlan();
+  });
+  return el("button", { type: "button", class: "small", onclick }, "Keep home");
 }
 
 /** @param {Progress} progress */
