@@ -44,7 +44,7 @@ class Archive:
         self._fetching = Shared[bytes]()  # a crowd asking for one file shares one read, or one rendering
 
     async def duel(self, duel_id: str) -> Duel:
-        return for_viewers((await self._library.entry(duel_id)).duel)
+        return for_viewers(await self._show.duel(duel_id))
 
     async def history(self, query: HistoryQuery) -> History:
         return await self._library.store.history(query)

@@ -84,7 +84,7 @@ class Desk:
     async def _current(self) -> Duel | None:
         if shown := self._venue.hub.duel:
             with suppress(NotFound):
-                return for_presenter((await self._venue.library.entry(shown.id)).duel)
+                return for_presenter(await self._show.duel(shown.id))
         return None
 
     def _ballots(self) -> int | None:

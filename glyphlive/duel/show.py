@@ -97,6 +97,13 @@ class Show:
             entry.request, tournament=old.tournament, unattended=old.unattended, keep=keep, answers=answers
         )
 
+    async def duel(self, duel_id: str) -> Duel:
+        """One that has just ended is given only once it is stored, so that no crash takes a result back."""
+        bout = next((bout for bout in self._closed if bout.duel.id == duel_id), None)
+        if bout and bout.duel.over:
+            await self._closed[bout].wait()
+        return (await self.venue.library.entry(duel_id)).duel
+
     async def finished(self, duel_id: str) -> Duel:
         """Waits until the duel is done or cancelled, and stored."""
         if bout := next((bout for bout in self._closed if bout.duel.id == duel_id), None):

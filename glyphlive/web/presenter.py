@@ -102,4 +102,4 @@ class PresenterRoutes:
         return json_reply(for_presenter(await self._duel(request)))
 
     async def _duel(self, request: web.Request) -> Duel:
-        return (await self._show.venue.library.entry(request.match_info["id"])).duel
+        return await self._show.duel(request.match_info["id"])
