@@ -14,7 +14,7 @@ from typing import NamedTuple
 from glyphlive.broadcast.alis import Alis
 from glyphlive.broadcast.allowance import Allowance
 from glyphlive.broadcast.dialects import Dialect, Json
-from glyphlive.broadcast.frames import Framer, frame
+from glyphlive.broadcast.frames import HEARTBEAT, Framer, frame
 from glyphlive.broadcast.log import Log, Piece
 from glyphlive.broadcast.messages import Keyframe, Message, Output, Tick
 from glyphlive.broadcast.stage import Stage
@@ -79,7 +79,7 @@ class Feed:
         if isinstance(message, Keyframe):
             self._append_picture(message, {message.corner}, now)
         elif isinstance(message, Tick):
-            self._append(self._pack([message]), now)
+            self._append(self._pack([message]) or HEARTBEAT, now)  # or idle proxies would hang up
         else:
             self._append_notice(message, now)
 

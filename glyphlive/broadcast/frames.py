@@ -16,6 +16,7 @@ def frame(opcode: Opcode, payload: bytes) -> bytes:
     return Frame(opcode, payload).serialize(mask=False)
 
 
+HEARTBEAT = frame(Opcode.PONG, b"")  # unasked for, it needs no answer
 GOING_AWAY = frame(Opcode.CLOSE, Close(CloseCode.GOING_AWAY, "The server is stopping.").serialize())
 
 

@@ -5,7 +5,10 @@ from aiohttp import web
 from websockets.asyncio.client import connect
 
 from glyphlive.broadcast.alis import Alis
+from glyphlive.broadcast.allowance import Allowance
+from glyphlive.broadcast.feed import Feed, Form
 from glyphlive.broadcast.messages import Keyframe, Output, StageCleared, Tick
+from glyphlive.broadcast.stage import Stage
 from tests.support.browser import open_page
 from tests.support.server import script, until
 from tests.support.stage import duel_changed
@@ -13,8 +16,11 @@ from tests.support.stage import duel_changed
 PLAYER = Path(__file__).parents[2] / "static/node_modules/asciinema-player/dist/bundle"
 EMBED = """<!doctype html><link rel="icon" href="data:,">
 <link rel="stylesheet" href="asciinema-player.css"><script src="asciinema-player.min.js"></script>
-<div id="a"></div>
-<script>AsciinemaPlayer.create("%s/ws/a", document.getElementById("a"), { autoPlay: true });</script>"""
+<div id="a"></div><div id="b"></div>
+<script>
+  for (const side of "ab")
+    AsciinemaPlayer.create(`%s/ws/${side}`, document.getElementById(side), { autoPlay: true });
+</script>"""
 BLANK = b"\x01\x00\x00d\x1e\x00\x00"
 
 
@@ -46,6 +52,12 @@ async def test_a_stream_opens_with_the_magic_and_an_init_even_in_the_lobby(hub):
         assert [await socket.recv(), await socket.recv()] == [b"ALiS\x01", BLANK]
 
 
+def test_a_tick_keeps_an_idle_stream_alive_without_a_message():
+    feed = Feed(Form(corner="a"), Stage(), Allowance(lambda: None))
+    feed.hear(Tick(0, 0, 0), now=0)
+    assert feed.log.read(0, feed.log.head) == [b"\x8a\x00"]
+
+
 def counter(word, steps):
     """It draws its word only once, so a late joiner can have that only from a keyframe."""
     return script(
@@ -53,6 +65,13 @@ def counter(word, steps):
         f"const t = setInterval(() => {{ process.stdout.write('\\x1b[2;1Hstep ' + ++n);"
         f"if (n === {steps}) clearInterval(t); }}, 50);"
     )
+
+
+async def shows(page, side, words):
+    async def shown():
+        return (await page.inner_text(f"#{side} .ap-term")).split() == words.split()
+
+    await until(shown)
 
 
 async def test_the_stock_player_follows_live_duels_from_another_origin(server, browser, aiohttp_server):
@@ -63,17 +82,22 @@ async def test_the_stock_player_follows_live_duels_from_another_origin(server, b
     blog.add_routes([web.get("/", embed), web.static("/", PLAYER)])
     url = str((await aiohttp_server(blog)).make_url("/"))
     early = await open_page(browser, url)
-    await early.wait_for_selector(".ap-term")
-    await until(lambda: server.origin.hub.fanout.viewers == 1)
+    await until(lambda: server.origin.hub.fanout.viewers == 2)
 
-    await server.play(counter("first", 20), counter("other", 1))
-    await early.get_by_text("step 20").wait_for()
+    duel_id = await server.start(counter("first", 80), counter("other", 3))
+    await early.get_by_text("first").wait_for()
+    await shows(early, "b", "other ✓ step 3")
+    assert server.origin.hub.duel.corners.a.exit_code is None  # so that was live
+    await server.reach(duel_id, "done")
     late = await open_page(browser, url)
-    word = late.get_by_text("first")
-    assert await word.evaluate("span => getComputedStyle(span).color") == "rgb(10, 200, 30)"
-
-    await server.play(counter("second", 5), counter("other", 1))
     for page in (early, late):
-        await page.get_by_text("step 5").wait_for()
-        assert (await page.inner_text(".ap-term")).split() == ["second", "✓", "step", "5"]
+        await shows(page, "a", "first ✓ step 80")
+        assert (
+            await page.get_by_text("first").evaluate("s => getComputedStyle(s).color") == "rgb(10, 200, 30)"
+        )
+
+    await server.play(counter("second", 5), counter("last", 2))
+    for page in (early, late):
+        await shows(page, "a", "second ✓ step 5")
+        await shows(page, "b", "last ✓ step 2")
         assert page.problems == []
