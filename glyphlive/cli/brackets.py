@@ -10,7 +10,7 @@ from glyphlive.broadcast.messages import BracketChanged, Message
 from glyphlive.cli.options import console, plain
 from glyphlive.cli.ratings import print_leaderboard, print_table
 from glyphlive.datadir import Home
-from glyphlive.ranking.costs import dollars
+from glyphlive.money import dollars
 from glyphlive.ranking.records import Bracket, Entrant, Match
 from glyphlive.ranking.standings import stored_leaderboards
 from glyphlive.ranking.tournaments import Report
@@ -44,9 +44,13 @@ def progress_bar(hub: Hub) -> Progress:
 def _score_line(match: Match) -> str:
     if match.by == "bye":
         return f"{match.first} has a bye"
+    if not (match.first and match.second):
+        return (
+            f"{match.first or match.second} awaits an opponent" if match.first or match.second else "to come"
+        )
     ties = f", {match.ties} tied" if match.ties else ""
     way = f" ({match.winner} by {match.by})" if match.by else ""
-    return f"{match.first or '?'} {match.first_wins}-{match.second_wins} {match.second or '?'}{ties}{way}"
+    return f"{match.first} {match.first_wins}-{match.second_wins} {match.second}{ties}{way}"
 
 
 def print_report(report: Report, home: Home) -> None:

@@ -12,6 +12,7 @@ from glyphlive.cli.options import ConfigFile, Data, console, plain
 from glyphlive.datadir import Home
 from glyphlive.duel.records import Kind
 from glyphlive.errors import BadInput
+from glyphlive.money import dollars
 from glyphlive.ranking.export import leaderboard_csv
 from glyphlive.ranking.ratings import rate
 from glyphlive.ranking.records import Leaderboard, Standing
@@ -28,7 +29,7 @@ _ANSWERS: dict[str, Callable[[Standing], str]] = {
     "failed": lambda s: "" if s.failure_rate is None else f"{s.failure_rate:.0%}",
     "errors": lambda s: "" if s.provider_error_rate is None else f"{s.provider_error_rate:.0%}",
     "answer": lambda s: "" if s.answer_s is None else f"{s.answer_s:.1f} s",
-    "cost": lambda s: "" if s.cost_usd is None else f"{'~' * s.cost_estimated}${s.cost_usd:.4f}",
+    "cost": lambda s: "" if s.cost_usd is None else "~" * s.cost_estimated + dollars(s.cost_usd),
 }
 
 

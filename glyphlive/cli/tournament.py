@@ -97,11 +97,19 @@ def command(
     )
     if estimate.high_usd and not yes and sys.stdin.isatty():
         typer.confirm("Go ahead?", abort=True, err=True)
-    report = run(play(tournament))
+    try:
+        report = run(play(tournament))
+    except typer.Exit:
+        notes.print(f"Paused. {_way_back(tournament)}")
+        raise
     if as_json:
         print_json(report)
     else:
         print_report(report, home)
     if report.bracket.state != "done":
-        notes.print(plain(f"Paused. {report.problem}\nTo carry on, run this with --resume {tournament.id}."))
+        notes.print(plain(f"Paused. {report.problem}\n{_way_back(tournament)}"))
         raise typer.Exit(PAUSED_STATUS)
+
+
+def _way_back(tournament: Tournament) -> str:
+    return f"To carry on, run the same command again, or `glyphlive tournament --resume {tournament.id}`."

@@ -11,6 +11,7 @@ from glyphlive.duel.compose import SYSTEM_PROMPT
 from glyphlive.duel.records import Contestant, Kind
 from glyphlive.errors import ProviderError, Refused
 from glyphlive.models.calls import Call
+from glyphlive.money import dollars
 from glyphlive.ranking.draw import Draw
 from glyphlive.ranking.plans import Tournament
 from glyphlive.ranking.records import Leaderboard
@@ -79,10 +80,6 @@ async def estimate(venue: Venue, board: Leaderboard, tournament: Tournament) -> 
         left_usd=left_usd,
         summary=f"{_duels(draw)}. {_money(likely_usd, high_usd, left_usd)}",
     )
-
-
-def dollars(usd: float) -> str:
-    return f"${usd:,.2f}" if usd >= 0.1 or usd == 0 else f"${usd:.4f}"
 
 
 def _duels(draw: Draw) -> str:

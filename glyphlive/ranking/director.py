@@ -13,7 +13,8 @@ from glyphlive.duel.records import Corner, Corners, Duel, Verdict
 from glyphlive.duel.show import Show
 from glyphlive.duel.verdict import voids
 from glyphlive.errors import Conflict, GlyphError, NotFound
-from glyphlive.ranking.costs import dollars, full_price_usd
+from glyphlive.money import dollars
+from glyphlive.ranking.costs import full_price_usd
 from glyphlive.ranking.draw import Draw, Fixture
 from glyphlive.ranking.plans import Tournament
 

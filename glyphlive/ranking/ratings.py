@@ -21,7 +21,7 @@ POINTS_PER_LOGIT = 400 / math.log(10)
 
 _PRIOR_PRECISION = (POINTS_PER_LOGIT / PRIOR_SD_POINTS) ** 2
 _Z_95 = 1.959964
-_BELL_SHAPED_SD = 0.15  # a strength known this well has a symmetric interval, to within 3 points
+_SMALL_MOVE = 0.02  # logits
 _MOST_STEPS = 100
 
 
@@ -44,19 +44,17 @@ class _Posterior:
 
     def cost(self, strengths: Floats) -> float:
         """Minus the log density, give or take a constant. It is convex."""
-        lead = strengths[self._first] - strengths[self._second]
+        lead = self._leads(strengths)
         misfit = (self._games * np.logaddexp(0, lead) - self._points * lead).sum()
         return float(misfit + _PRIOR_PRECISION * (strengths @ strengths) / 2)
 
     def gradient(self, strengths: Floats) -> Floats:
-        surplus = self._games * self._chances(strengths) - self._points
-        pull = np.bincount(self._first, surplus, self._count) - np.bincount(
-            self._second, surplus, self._count
-        )
-        return np.asarray(pull + _PRIOR_PRECISION * strengths)
+        surplus = self._games * win_chance(self._leads(strengths)) - self._points
+        up, down = (np.bincount(side, surplus, self._count) for side in (self._first, self._second))
+        return np.asarray(up - down + _PRIOR_PRECISION * strengths)
 
     def curvature(self, strengths: Floats) -> Floats:
-        chances = self._chances(strengths)
+        chances = win_chance(self._leads(strengths))
         between = np.zeros((self._count, self._count))
         between[self._first, self._second] = self._games * chances * (1 - chances)
         between = between + between.T
@@ -82,26 +80,32 @@ class _Posterior:
 
         A symmetric interval would say that a model with ten wins and no losses might be the worst.
         """
-        strength, variance = fit.strengths[index], fit.covariance[index, index]
+        variance = fit.covariance[index, index]
         reach = _Z_95 * math.sqrt(variance)
-        if variance < _BELL_SHAPED_SD**2:
-            return strength - reach, strength + reach
-        direction = fit.covariance[index] / variance
-        limit = self.cost(fit.strengths) + _Z_95**2 / 2
+        pace = self._leads(fit.covariance[index] / variance)
+        # Most pairs hardly move, and for those the curvature at the peak is as good as the exact cost.
+        moving = np.flatnonzero(np.abs(pace) > _SMALL_MOVE / reach)
+        pace, games = pace[moving], self._games[moving]
+        leads = fit.strengths[self._first[moving]] - fit.strengths[self._second[moving]]
+        chances = win_chance(leads)
+        stiffness = max(1 / variance - games @ (chances * (1 - chances) * pace**2), 0)
 
         def end(shift: float) -> float:
             for _ in range(_MOST_STEPS):
-                moved = fit.strengths + shift * direction
-                step = (self.cost(moved) - limit) / float(self.gradient(moved) @ direction)
+                moved = leads + shift * pace
+                rises = np.logaddexp(0, moved) - np.logaddexp(0, leads) - chances * pace * shift
+                rise = games @ rises + stiffness * shift**2 / 2
+                slope = games @ ((win_chance(moved) - chances) * pace) + stiffness * shift
+                step = (rise - _Z_95**2 / 2) / slope
                 shift -= step
-                if abs(step) < 0.02:  # Newton's next step would be about the square of this
+                if abs(step) < 1e-3:
                     break
-            return float(strength + shift)
+            return float(fit.strengths[index] + shift)
 
         return end(-reach), end(reach)
 
-    def _chances(self, strengths: Floats) -> Floats:
-        return win_chance(strengths[self._first] - strengths[self._second])
+    def _leads(self, strengths: Floats) -> Floats:
+        return strengths[self._first] - strengths[self._second]
 
 
 def win_chance(lead: Floats) -> Floats:

@@ -11,6 +11,7 @@ from statistics import fmean, median
 
 import aiohttp
 
+from tests.bench.lag import watching_lag
 from tests.bench.tables import hardware, kb, ms, number, print_table
 from tests.support.histories import season, simulated, store_duels
 from tests.support.server import GLYPHLIVE, spawned
@@ -42,21 +43,11 @@ def rate_file(folder, votes, models):
     return [f"{votes:,}", f"{models:,}", f"{number(took_s)} s", f"{held:,} of {models:,}"]
 
 
-async def fetch_s(session, path="/api/leaderboard"):
+async def fetch_s(session):
     started = time.perf_counter()
-    async with session.get(path, raise_for_status=True) as response:
+    async with session.get("/api/leaderboard", raise_for_status=True) as response:
         await response.read()
     return time.perf_counter() - started
-
-
-async def slowest_health_check_s(server, during):
-    """The event loop that answers it is the one that broadcasts."""
-    job, slowest_s = asyncio.ensure_future(during), 0
-    while not job.done():
-        slowest_s = max(slowest_s, await fetch_s(server.viewer, "/healthz"))
-        await asyncio.sleep(0.002)
-    await job
-    return slowest_s
 
 
 async def serve_history(folder, duels, models):
@@ -74,12 +65,11 @@ async def serve_history(folder, duels, models):
         fresh_s = await fetch_s(server.viewer)
         cached_s = median([await fetch_s(server.viewer) for _ in range(50)])
         store_duels(server.home.history, season(priced, 1, seed=2))
-        started = time.perf_counter()
-        stall_s = await slowest_health_check_s(
-            server, asyncio.gather(*(fetch_s(crowd) for _ in range(CROWD)))
-        )
-        crowd_s = time.perf_counter() - started
-    return [f"{duels:,}", models, kb(size), *map(ms, (command_s, fresh_s, cached_s, crowd_s, stall_s))]
+        async with watching_lag(server) as lag:
+            started = time.perf_counter()
+            await asyncio.gather(*(fetch_s(crowd) for _ in range(CROWD)))
+            crowd_s = time.perf_counter() - started
+    return [f"{duels:,}", models, kb(size), *map(ms, (command_s, fresh_s, cached_s, crowd_s, lag.worst_s))]
 
 
 async def main(folder):
@@ -103,7 +93,7 @@ async def main(folder):
         ],
         [await serve_history(folder, *size) for size in HISTORIES],
         f"Crowd: {CROWD} requests on {CONNECTIONS} connections, just after a new result, until the last is "
-        "answered. `/healthz` is polled meanwhile, by the same client.",
+        "answered. `/healthz` is polled meanwhile, by another process.",
     )
 
 

@@ -3,6 +3,7 @@
 import { el } from "../dom.js";
 import { percent } from "../format.js";
 import { duelsOf } from "./links.js";
+import { shortNames } from "./standings.js";
 
 /** @import { Leaderboard } from "./records.js" */
 
@@ -11,6 +12,7 @@ export const MATRIX_MODELS = 40;
 /** @param {Leaderboard} board */
 export function matrixTable({ kind, standings, meetings }) {
   const names = standings.slice(0, MATRIX_MODELS).map((standing) => standing.name);
+  const titles = shortNames(standings);
   /** @type {Map<string, number[]>} */
   const records = new Map();
   for (const [higher, lower, wins, losses, ties] of meetings) {
@@ -46,7 +48,7 @@ export function matrixTable({ kind, standings, meetings }) {
     el(
       "tr",
       {},
-      el("th", { scope: "row", title: name }, el("span", { class: "dim" }, `${row + 1} `), name.slice(name.lastIndexOf("/") + 1)),
+      el("th", { scope: "row", title: name }, el("span", { class: "dim" }, `${row + 1} `), titles[row]),
       ...names.map((_, column) => cell(row, column)),
     ),
   );

@@ -64,6 +64,15 @@ export function standingsTable({ kind, standings }) {
   return el("table", { class: "standings" }, el("thead", {}, head), el("tbody", {}, ...rows));
 }
 
+/**
+ * Each model without its provider, unless that is all that tells it from another.
+ * @param {Standing[]} standings
+ */
+export function shortNames(standings) {
+  const tails = standings.map(({ name }) => name.slice(name.lastIndexOf("/") + 1));
+  return tails.map((tail, place) => (tails.indexOf(tail) === tails.lastIndexOf(tail) ? tail : standings[place].name));
+}
+
 /** @param {Standing} standing */
 export function cost({ cost_usd, cost_estimated }) {
   return worded(cost_usd, (usd) => (usd === 0 ? "free" : `${cost_estimated ? "~" : ""}${dollars(usd)}`));

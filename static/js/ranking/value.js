@@ -4,7 +4,7 @@ import { el, svg } from "../dom.js";
 import { dollars } from "../format.js";
 import { duelsOf } from "./links.js";
 import { logScale, ratingScale } from "./scale.js";
-import { cost } from "./standings.js";
+import { cost, shortNames } from "./standings.js";
 
 /** @import { Leaderboard, Standing } from "./records.js" */
 /** @typedef {{ standing: Standing, usd: number, x: number, y: number }} Point */
@@ -12,7 +12,7 @@ import { cost } from "./standings.js";
 
 const HEIGHT = 360;
 const MARGIN = { left: 44, right: 24, top: 10, bottom: 42 };
-const FREE_LANE = 64;
+const FREE_LANE = 76;
 const CHAR = { width: 6.7, height: 13 };
 
 /**
@@ -30,6 +30,7 @@ export function valuePlot({ kind, standings }, width) {
   const y = (/** @type {number} */ rating) => bottom - ratings.at(rating) * (bottom - MARGIN.top);
 
   const points = priced.map(({ standing, usd }) => ({ standing, usd, x: x(usd), y: y(standing.rating) }));
+  const titles = shortNames(standings);
   const best = frontier(points);
   const every = Math.ceil((costs.ticks.length * 56) / (right - left));
   const costTicks = [...(anyFree ? [0] : []), ...costs.ticks.filter((_, index) => index % every === 0)];
@@ -51,12 +52,13 @@ export function valuePlot({ kind, standings }, width) {
     svg("polyline", { class: "frontier", points: best.map((point) => `${point.x},${point.y}`).join(" ") }),
     ...points.map((point) => {
       const { name, rating } = point.standing;
+      const place = standings.indexOf(point.standing);
       return svg(
         "a",
         { href: duelsOf(kind, name), class: best.includes(point) && "best" },
         svg("title", {}, `${name}: ${Math.round(rating)}, ${cost(point.standing)}`),
         svg("circle", { cx: point.x, cy: point.y, r: 5 }),
-        label(point, [name.slice(name.lastIndexOf("/") + 1), `#${standings.indexOf(point.standing) + 1}`], taken, width),
+        label(point, [titles[place], `#${place + 1}`], taken, width),
       );
     }),
   );
