@@ -20,6 +20,7 @@ from glyphlive.library import Entry, Keep
 
 REVEAL_S = 5.0
 RESULT_S = 3.0
+BRACKET_S = 5.0
 SHUTDOWN_S = 2.0
 
 log = logging.getLogger(__name__)
@@ -259,4 +260,6 @@ def _answer_of(corner: Corner, duel: Duel) -> Corner:
 def _linger_s(duel: Duel) -> float:
     """Time to take in the result. A duel that was over in a blink needs no longer than it ran."""
     ran_s = time.time() - (duel.started_at or duel.created_at)
-    return min(REVEAL_S if duel.blind else RESULT_S, ran_s)
+    return min(REVEAL_S if duel.blind else RESULT_S, ran_s) + (
+        min(BRACKET_S, ran_s) if duel.tournament else 0
+    )
