@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 from tests.bench.lab_import import prompts
+from tests.bench.lag import watching_lag
 from tests.bench.tables import hardware, ms, print_table
 from tests.support.browser import LAPTOP, chromium, open_private_page
 from tests.support.lab import lab_bench
@@ -27,20 +28,10 @@ def fill(bench, count):
         bench.record("dear", "cheap", "aabtp" * (count // 250), domain=domain)
 
 
-async def keep_asking(server, delays_s):
-    """An answer from /healthz can be no earlier than the loop's next turn."""
-    while True:
-        started = time.perf_counter()
-        await server.get("/healthz")
-        delays_s.append(time.perf_counter() - started)
-        await asyncio.sleep(0.01)
-
-
 async def measure(browser, server, count):
     page = await open_private_page(browser, server, "present", **LAPTOP)
     await page.goto("about:blank")
-    figures, delays_s = {}, []
-    asking = asyncio.create_task(keep_asking(server, delays_s))
+    figures = {}
 
     async def timed(name, action, selector):
         started = time.perf_counter()
@@ -52,18 +43,20 @@ async def measure(browser, server, count):
     def tab(name):
         return page.evaluate("name => location.hash = name", name)
 
-    await timed(
-        "First opening, with the lab's process starting", page.goto(f"{server.url}/lab"), "#figures dd"
-    )
-    await timed("Opening again", page.reload(), "#figures dd")
-    await timed("Task list", tab("tasks"), ".task")
-    await timed(
-        "Search, with 200 ms for typing", page.fill("[name=text]", f"({count - 1})"), "#later-tasks:disabled"
-    )
-    await timed("Pick queue", tab("pick"), "#pair")
-    await timed("A pick saved and its names shown", page.keyboard.press("1"), "#reveal button")
-    asking.cancel()
-    return figures | {"Slowest answer from `/healthz` meanwhile": ms(max(delays_s))}
+    async with watching_lag(server) as lag:
+        await timed(
+            "First opening, with the lab's process starting", page.goto(f"{server.url}/lab"), "#figures dd"
+        )
+        await timed("Opening again", page.reload(), "#figures dd")
+        await timed("Task list", tab("tasks"), ".task")
+        await timed(
+            "Search, with 200 ms for typing",
+            page.fill("[name=text]", f"({count - 1})"),
+            "#later-tasks:disabled",
+        )
+        await timed("Pick queue", tab("pick"), "#pair")
+        await timed("A pick saved and its names shown", page.keyboard.press("1"), "#reveal button")
+    return figures | {"Worst event loop lag meanwhile": ms(lag.worst_s)}
 
 
 async def main():

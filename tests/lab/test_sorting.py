@@ -18,6 +18,7 @@ def sort(prompt, rules=None):
     [
         ("Draft an email to Acme Corp about the launch plan", "work", "drafting"),
         ("Write a Python health check for my API", "software", "coding"),
+        ("Debug a program that sorts a std::vector by cardinality", "software", "coding"),
         ("Should I use Postgres or SQLite for a small site?", "software", "decision"),
         ("Plan an itinerary for three days in Rome in April", "travel", "planning"),
         ("Write a script for a YouTube video on tides", "content", "video_script"),

@@ -31,14 +31,14 @@ _LOOKS_BACK = re.compile(
     r"|earlier) (?:answer|response|reply|message|version|draft|output|one))\b"
 )
 _POINTS_BACK = re.compile(
-    r"\b(?:as well(?! as)"
-    r"|above|instead(?! of)|again|the same|the rest|shorter|longer|elaborate|more details?"
-    r"|your (?:answer|code)|the (?:first|second|third|last|other|latter|former) (?:one|option|point"
-    r"|paragraph|idea|part|step))\b"
+    r"\b(?:as well(?! as)|above|instead(?! of)|again|the same|the rest|shorter|longer|elaborate"
+    r"|more details?|your (?:answer|code)"
+    r"|the (?:first|second|third|last|other|latter|former) (?:one|option|point|paragraph|idea|part|step))\b"
 )
 _EARLY_PRONOUN = re.compile(
     r"(?:(?!an? |my |the )\w+ ){0,4}?"
-    r"(?:it(?! (?:possible|safe|better|worth|true|normal|ok|take|cost)\b)|that|this(?! (?:week|month|year))"
+    r"(?:it(?! (?:possible|safe|better|worth|true|normal|ok|take|cost)\b)"
+    r"|that(?! (?:are|have|can|should|will)\b)|this(?! (?:week|month|year))"
     r"|these|those|them|they|he|she)\b"
 )
 _ATTACHED = re.compile(
@@ -60,6 +60,7 @@ _ABOUT_A_FILE = re.compile(
 )
 _MATERIAL = re.compile(r"""[:?.]\s*\n\s*\S|\n\s*\n\s*\S|:\s+\S+\s+\S|```|["“][^"”]{12,400}["”]|https?://""")
 _REQUEST_CHARACTERS = 400
+_BRIEF_WORDS = 20  # a longer prompt usually holds what its own "it" refers to
 _WIDE = "\u2e80"  # from here on, scripts have few spaces, and about two characters to a word
 
 
@@ -83,5 +84,6 @@ def why_not_alone(text: str, *, opening: bool) -> Skip | None:
         return Skip.FOLLOW_UP
     if opening:
         return None
-    dangles = not brings_material and (_EARLY_PRONOUN.match(request) or _POINTS_BACK.search(request))
+    is_brief = length < _BRIEF_WORDS and not brings_material
+    dangles = is_brief and (_EARLY_PRONOUN.match(request) or _POINTS_BACK.search(request))
     return Skip.FOLLOW_UP if dangles or _CONNECTS.match(request) else None
