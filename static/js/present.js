@@ -17,6 +17,7 @@ import { Room } from "./present/room.js";
 import { Setup } from "./present/setup.js";
 import { Shelf } from "./present/shelf.js";
 import { showStatus } from "./present/status.js";
+import { mountTournament } from "./ranking/tournament.js";
 import { Transport } from "./replay/transport.js";
 import { attempt } from "./toast.js";
 
@@ -51,6 +52,10 @@ show.on("duel", () => {
   desk.refresh();
   if (!show.duel || isOver(show.duel)) shelf.refresh();
 });
+
+const tournament = find("#tournament", HTMLDetailsElement);
+mountTournament(tournament, show);
+show.on("tournament", () => (tournament.open ||= show.bracket !== null));
 
 const help = find("#help", HTMLDialogElement);
 find("#show-help").addEventListener("click", () => help.showModal());

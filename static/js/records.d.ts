@@ -1,5 +1,7 @@
 // What the server sends, as far as the pages read it. The Python records are the source, and explain each field.
 
+import type { Bracket } from "./ranking/records.js";
+
 export type Kind = "terminal" | "glsl" | "wgsl";
 export type Side = "a" | "b";
 export type Phase = "queued" | "composing" | "ready" | "running" | "voting" | "done" | "cancelled";
@@ -136,7 +138,7 @@ export type Message =
   | { type: "output"; events: [Side, number, string][] }
   | { type: "keyframe"; corner: Side; t: number; data: string }
   | { type: "tick"; now: number; web: number; ssh: number }
-  | { type: "tournament"; bracket: object | null };
+  | { type: "tournament"; bracket: Bracket | null };
 
 export interface Settings {
   draft: DuelRequest | null;

@@ -7,6 +7,7 @@ import { bindKeys } from "./keys.js";
 import { showAddresses } from "./live/addresses.js";
 import { LiveScreen } from "./live/screen.js";
 import { LiveShow } from "./live/show.js";
+import { showBracketBetweenDuels } from "./stage/interval.js";
 
 const TOOLS_SHOWN_MS = 2500;
 
@@ -50,6 +51,7 @@ addEventListener("pointermove", () => {
 
 if (prefersStill) query.set("still", "1");
 mode("j", "join");
+mode("b", "bracket", (on) => document.documentElement.classList.toggle("bracket-wanted", on));
 mode("c", "code", (on) => {
   document.documentElement.classList.toggle("code", on);
   find("#sources", HTMLDetailsElement).open = on;
@@ -66,5 +68,6 @@ document.addEventListener("visibilitychange", stayAwake);
 stayAwake();
 
 show.on("duel", () => sources.show(show.duel));
+showBracketBetweenDuels(show);
 show.connect();
 showAddresses();

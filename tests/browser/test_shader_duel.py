@@ -21,9 +21,7 @@ async def blue_of_saved_frame(page):
         return frame.getpixel((600, 360))[2]
 
 
-async def test_a_failed_shader_shows_its_log_and_is_repaired_in_the_presenters_page(
-    browser, provider, tmp_path
-):
+async def test_a_failed_shader_shows_its_log_and_is_repaired(browser, provider, tmp_path):
     provider.script("alpha", Say(fenced(BROKEN, "glsl")), Say(fenced(gauge("glsl"), "glsl")))
     async with running(tmp_path, provider.toml() + '[server]\nchromium = "/no/browser"\n') as server:
         server.origin.referee.allowance = BRIEF
@@ -54,6 +52,7 @@ async def test_a_failed_shader_shows_its_log_and_is_repaired_in_the_presenters_p
         page = await open_page(browser, f"{server.url}/")
         await phase(page, "done")
         await page.locator("#strip").scroll_into_view_if_needed()
+        await expect(page.locator("#shader-tally tbody tr")).to_contain_text("1 repaired")
         await page.locator("#strip .duel-card", has_text="repaired").click()
         for second in (1, 4):
             await page.get_by_label("Seconds into the duel").fill(str(second))

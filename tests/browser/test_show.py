@@ -161,3 +161,30 @@ async def test_record_mode_leaves_only_the_panes_and_can_be_transparent(browser,
 async def corner_alpha(page):
     shot = await page.screenshot(omit_background=True, clip={"x": 0, "y": 0, "width": 1, "height": 1})
     return Image.open(io.BytesIO(shot)).convert("RGBA").getpixel((0, 0))[3]
+
+
+async def test_a_tournament_puts_its_bracket_on_the_stage_and_the_viewers_page(browser, provider, tmp_path):
+    answering = threading.Event()
+    provider.default = Say(fenced(flashcards(100)), hold=answering)
+    async with running(tmp_path, provider.toml(local=True)) as server:
+        presenter = await open_private_page(browser, server, **LAPTOP)
+        stage = await open_page(browser, f"{server.url}/stage")
+        await presenter.get_by_role("heading", name="Tournament").click()
+        await presenter.get_by_label("Entrants").fill("\n".join(f"mock/model-{seed}" for seed in range(16)))
+        await presenter.get_by_role("button", name="Estimate the cost").click()
+        await presenter.get_by_role("button", name="Start the tournament").click()
+
+        await expect(stage.locator("#bracket .match")).to_have_count(15)
+        await phase(presenter, "composing")
+        for match in await stage.locator("#bracket .round").first.locator(".match").all():
+            await expect(match).to_be_in_viewport(ratio=1)
+        await assert_clean(stage)
+        answering.set()
+        await phase(stage, "voting")
+        await expect(stage.locator("#bracket-strip")).to_contain_text("Round of 16")
+        await expect(stage.locator("#bracket")).to_be_hidden()
+        await stage.keyboard.press("b")
+        await expect(stage.locator("#bracket")).to_be_visible()
+        await stage.goto(f"{server.url}/")
+        await expect(stage.locator("#bracket")).to_contain_text("mock/model-15")
+        assert stage.problems == presenter.problems == []

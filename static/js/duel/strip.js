@@ -2,11 +2,14 @@
 
 import { api } from "../api.js";
 import { fill, find } from "../dom.js";
+import { tallyTable } from "../ranking/tally.js";
 import { duelCard } from "./card.js";
+import { isOver } from "./duel.js";
 
 /** @import { History } from "../records.js" */
 
 const SHOWN = 4;
+const UNFINISHED = 2; // the list begins with the duel in play, and the next
 
 export class HistoryStrip {
   #root = find("#strip");
@@ -30,8 +33,11 @@ export class HistoryStrip {
     if (!this.#stale || !this.#inView) return;
     this.#stale = false;
     /** @type {History | null} */
-    const history = await api.get(`api/duels?limit=${SHOWN}`).catch(() => null); // the masthead tells of outages
-    if (history) fill(find("ul", HTMLElement, this.#root), history.duels.map(duelCard));
-    else this.#stale = true;
+    const history = await api.get(`api/duels?limit=${SHOWN + UNFINISHED}`).catch(() => null); // the masthead tells of outages
+    this.#stale ||= !history;
+    if (!history) return;
+    fill(find("ul", HTMLElement, this.#root), history.duels.filter(isOver).slice(0, SHOWN).map(duelCard));
+    const hasShaders = history.duels.some(({ kind }) => kind !== "terminal");
+    fill(find("#shader-tally"), [hasShaders && (await tallyTable().catch(() => null))]);
   }
 }

@@ -4,6 +4,7 @@ import { find, setText } from "../dom.js";
 import { Arena, everyFrame } from "../duel/arena.js";
 import { stillS, takeOf } from "../duel/duel.js";
 import { crowdWords } from "../duel/wording.js";
+import { followTournament } from "./tournament.js";
 
 /** @import { LiveShow } from "./show.js" */
 
@@ -30,6 +31,7 @@ export class LiveScreen {
       setText(find("#link-trouble"), show.link === "online" ? "" : LINK_WORDS[show.link]);
       setText(find("#crowd"), show.link === "online" ? crowdWords(show.crowd) : "");
     });
+    followTournament(show);
     everyFrame(() => this.#draw());
   }
 

@@ -5,6 +5,7 @@ import { Reels } from "../terminal/reels.js";
 import { JitterBuffer, ServerClock } from "./clock.js";
 import { Socket } from "./socket.js";
 
+/** @import { Bracket } from "../ranking/records.js" */
 /** @import { Composing, Duel, Message, Playback, Side } from "../records.js" */
 
 // Viewers who were away for part of a run each fetch its casts, and a big room must not do so in one instant.
@@ -18,7 +19,7 @@ export class LiveShow extends EventTarget {
   composing = {};
   /** @type {Playback | null} */
   playback = null;
-  /** @type {Extract<Message, { type: "tournament" }>["bracket"]} */
+  /** @type {Bracket | null} */
   bracket = null;
   /** @type {"connecting" | "online" | "offline"} */
   link = "connecting";
