@@ -72,6 +72,7 @@ async def test_viewers_reach_the_edges_the_presenter_the_origin_and_an_edge_may_
 
         edges[0].process.kill()
         edges[0].process.wait()
+        await until(lambda: "HTTP request failed" in (tmp_path / "proxy.log").read_text())  # its health check
         for choice in ("a", "tie", "b"):
             await (await viewer.post(f"/api/duels/{duel_id}/votes", json={"choice": choice})).read()
         revealed = await viewer.post(f"/api/duels/{duel_id}/reveal", headers=origin.presenter.headers)

@@ -12,6 +12,7 @@ from tests.support.bus import broker, scrape, spawned_edge
 from tests.support.faults import QUICK, hear_until, vote
 from tests.support.provider import Say, fenced
 from tests.support.server import script, spawned, until
+from tests.support.sockets import paced_viewer
 
 DUELS, WARM_UP = 200, 60
 # A leak of one duel's output, about 100 kB, each time would be 14 MB.
@@ -64,8 +65,12 @@ async def glance_over_ssh(server):
 
 async def one_duel(origin, visited, number, contestant):
     blind = number % 5 == 0
-    async with visited.session() as viewer, viewer.ws_connect("/ws", compress=15) as socket:
-        await viewer.ws_connect("/ws/a" if number % 2 else "/ws")  # it never reads, nor says goodbye
+    async with (
+        visited.session() as viewer,
+        viewer.ws_connect("/ws", compress=15) as socket,
+        paced_viewer(f"{visited.url}/ws", deflate=number % 2) as rude,
+    ):
+        rude.bytes_per_s = 0  # nor will it say goodbye
         duel_id = await origin.start(contestant, script("require('os')"), blind=blind, vote_s=600)
         if number % 7 == 0:
             await glance_over_ssh(visited)
@@ -73,7 +78,7 @@ async def one_duel(origin, visited, number, contestant):
             await origin.reach(duel_id, "voting")
             assert await vote(visited, duel_id, "a") == 200
             await origin.act(duel_id, "reveal")
-        await origin.reach(duel_id, "done")
+        await hear_until(socket, "composing")
         await hear_until(socket, "done")
         async with viewer.get(f"/api/duels/{duel_id}/a.cast") as response:
             assert response.status in (200, 404)
