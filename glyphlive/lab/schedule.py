@@ -41,7 +41,10 @@ def least_sure(
         lead = strengths[league].get(dearer, 0) - strengths[league].get(cheaper, 0)
         own, pooled = (standings.evidence.tally(pool, *pair) for pool in (league, League()))
         variance = own.variance(pooled.variance(), POOL_WEIGHT)
-        seen = (own.games + booked[league, pair] + POOL_WEIGHT, pooled.games + booked_anywhere[pair] + 2)
+        seen = (
+            own.games + booked[league, pair] + standings.pool_weight,
+            pooled.games + booked_anywhere[pair] + 2,
+        )
         return math.sqrt(sizes[league]) * _regret_removed(
             lead - max(standings.margin, EVEN_LEAD), variance, seen
         )
@@ -70,7 +73,7 @@ def _challenges(standings: Standings, league: League, field: Sequence[str]) -> I
         yield from (pair_of(holder, challenger) for challenger in field if challenger != holder)
 
 
-def _regret_removed(distance: float, variance: float, seen: tuple[int, int]) -> float:
+def _regret_removed(distance: float, variance: float, seen: tuple[float, float]) -> float:
     """How fast one more duel shrinks the expected cost of being on the wrong side of the margin."""
     spread = math.sqrt(sum(variance / games for games in seen))
     return _NORMAL.pdf(distance / spread) * sum(variance / games**2 for games in seen) / spread

@@ -16,12 +16,13 @@ from glyphlive.lab.records import ANY, League
 from glyphlive.lab.rule import EVEN_BOUND, Tally, is_better, is_even
 
 POOL_WEIGHT = 30
-"""How many of a league's own duels the pool's opinion is worth."""
+"""How many of a league's own duels the pool's opinion is worth, until the leagues show how alike they are."""
 SPLIT_GAMES = 10
 """From this many duels a league has a route of its own, even without proof."""
-CONCESSION = 0.036
+CONCESSION = 0.038
 """The lead that the policy gives up, on average over its leagues, to use cheaper recipes."""
 
+_POOL_WEIGHTS = POOL_WEIGHT * 2.0 ** np.linspace(-3, 3, 25)
 _MARGINS: list[float] = np.linspace(CONCESSION, EVEN_BOUND, 256).tolist()
 
 Proof = Literal["best", "equivalent_cheaper"]
@@ -53,6 +54,8 @@ class Standings:
         self._prices = prices
         self._recipes = sorted({recipe for pair in evidence.tallies(League()) for recipe in pair})
         self._strengths: dict[League, np.ndarray] = {}
+        self._leagues = [it for it in evidence.leagues() if ANY not in (it.domain, it.weight)]
+        self.pool_weight = self._likeliest_pool_weight()
         self.margin = self._widest_margin()
 
     def price(self, recipe: str) -> Price:
@@ -92,18 +95,29 @@ class Standings:
         strengths = self.strengths(league)
         return {it: strengths[it] for it in sorted(unmatched or unbeaten or recipes, key=self.price_rank)}
 
+    def _likeliest_pool_weight(self) -> float:
+        """High where the leagues' leads scatter no more than by chance, and low where they scatter more."""
+        pooled = self.evidence.tallies(League())
+        log_odds = -(np.log(_POOL_WEIGHTS / POOL_WEIGHT) ** 2) / 2
+        for league in self._leagues:
+            for pair, tally in self.evidence.tallies(league).items():
+                whole = pooled[pair]
+                variance = max(whole.variance() - whole.lead**2, 0.01) * (1 / tally.games + 1 / _POOL_WEIGHTS)
+                if tally.games < whole.games:
+                    log_odds -= (np.log(variance) + (tally.lead - whole.lead) ** 2 / variance) / 2
+        return float(_POOL_WEIGHTS[log_odds.argmax()])
+
     def _widest_margin(self) -> float:
         """How far behind a cheaper recipe may be: the concession goes first where it costs least."""
-        split = [
+        fields = [
             (max(self.strengths(league).values()), self._contenders(league, self._recipes))
-            for league in self.evidence.leagues()
-            if ANY not in (league.domain, league.weight) and self.evidence.games(league) >= SPLIT_GAMES
+            for league in self._leagues
         ]
 
         def conceded(margin: float) -> float:
-            return sum(top - field[_cheapest_within(margin, field)] for top, field in split)
+            return sum(top - field[_cheapest_within(margin, field)] for top, field in fields)
 
-        affordable = bisect_left(_MARGINS, CONCESSION * len(split), key=conceded)
+        affordable = bisect_left(_MARGINS, CONCESSION * len(fields), key=conceded)
         return _MARGINS[max(affordable - 1, 0)]
 
     def _proof(self, league: League, recipe: str, over: str) -> Proof | None:
@@ -118,7 +132,7 @@ class Standings:
         """Least squares on the league's leads, each weighed by its precision, pulled toward the pool."""
         if league not in self._strengths:
             size = len(self._recipes)
-            pull = 2.0 if league == League() else 2.0 * POOL_WEIGHT
+            pull = 2.0 if league == League() else 2.0 * self.pool_weight
             games, leads = np.eye(size) * pull, self._prior(league) * pull
             for (one, other), tally in self.evidence.tallies(league).items():
                 signs = np.zeros(size)

@@ -1,9 +1,11 @@
 """Simulated leagues whose true gaps are known, played through the lab's own scheduler and decision rule."""
 
+import csv
 import itertools
 import random
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -15,6 +17,8 @@ from glyphlive.lab.standings import Price, Standings
 RECIPES = ["dear", "cheap"]
 PRICES = {"dear": Price(0.01, 1), "cheap": Price(0.001, 1)}
 DUELS_A_ROUND = 20
+GSM8K = Path(__file__).parents[3] / "shared" / "data" / "gsm8k"
+STRONGER, WEAKER = "gpt-4-1106-preview", "mistralai/Mixtral-8x7B-Instruct-v0.1"
 
 
 class Subject(NamedTuple):
@@ -77,3 +81,19 @@ def simulate(low_gap: float, high_gap: float, *, adaptive: bool, seeds: range) -
     worlds = [subjects(random.Random(seed), low_gap, high_gap) for seed in seeds]
     results = [score(world, play(world, 30, adaptive=adaptive)) for world in worlds]
     return Result(*map(fmean, zip(*results, strict=True)))
+
+
+def read_rows(path: Path = GSM8K / "responses.csv") -> list[dict[str, str]]:
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def read_marks(path: Path = GSM8K / "responses.csv") -> list[tuple[bool, bool]]:
+    """For each question, whether the stronger and the weaker model got it right."""
+    return [(row[STRONGER] == "True", row[WEAKER] == "True") for row in read_rows(path)]
+
+
+def share_routed_to_the_weaker(marks: list[tuple[bool, bool]], trials: int) -> float:
+    """Of seeded trials of 30 duels on distinct questions, where the weaker model is the cheaper."""
+    drawn = (iter(random.Random(seed).sample(marks, 30)) for seed in range(trials))
+    return fmean(play([Subject(0, 0, it.__next__)], 30, adaptive=False) == ["cheap"] for it in drawn)

@@ -31,9 +31,8 @@ def policy(
     )
     if (score := built.unblinding).picks:
         say(f"Unblinding: {score.agree} of {counted(score.picks, 'pick')} matched the route then in force.")
-    say(
-        f"Spent in {built.budget.month}: {dollars(built.budget.spent_usd)} of {dollars(built.budget.cap_usd)}."
-    )
+    budget = built.budget
+    say(f"Spent in {budget.month}: {dollars(budget.spent_usd)} of {dollars(budget.cap_usd)}.")
     say(f"Wrote {lab.vault.arena / FILE} and policy.md.")
 
 
