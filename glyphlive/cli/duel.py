@@ -1,10 +1,9 @@
 from typing import Annotated
 
-import msgspec
 import typer
 from rich.console import Console
 
-from glyphlive.cli.options import ConfigFile, Data, VaultDir, console, run
+from glyphlive.cli.options import ConfigFile, Data, VaultDir, console, print_json, run
 from glyphlive.cli.scorecard import scorecard
 from glyphlive.datadir import Home
 from glyphlive.duel.contestants import parse_contestant
@@ -45,7 +44,7 @@ def command(
     with Console(stderr=True).status("The duel is on…"):
         duel, failure = run(hold())
     if as_json:
-        print(msgspec.json.format(msgspec.json.encode(duel)).decode())
+        print_json(duel)
     else:
         console.print(scorecard(duel))
     if failure:

@@ -7,6 +7,7 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
+import msgspec
 import typer
 import uvloop
 from rich.console import Console
@@ -48,6 +49,10 @@ console = Console(markup=False, highlight=False, emoji=False)
 def plain(text: str) -> str:
     """Text from a model or a file, without the control characters that would command the terminal."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
+def print_json(value: object) -> None:
+    print(msgspec.json.format(msgspec.json.encode(value)).decode())
 
 
 def run(job: Coroutine[Any, Any, Result], *, stopped_status: int = 130) -> Result:

@@ -169,6 +169,7 @@ class Bout:
     async def _repair_if_asked(self) -> None:
         async def repair(side: Side) -> None:
             self.duel.corners[side] = await self._composer.repair(side)
+            await self._venue.library.save(self.entry)
             await self._check(side)
 
         while self._to_repair:

@@ -161,5 +161,5 @@ class Duel(Struct, kw_only=True):
 
     @property
     def secret(self) -> bool:
-        """Whether viewers must not yet learn who is who."""
-        return self.blind and not self.over
+        """Whether viewers must not learn who is who. A tournament plays a cancelled duel's answers again."""
+        return self.blind and (self.phase != "done" if self.tournament else not self.over)

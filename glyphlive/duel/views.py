@@ -25,7 +25,7 @@ BLIND_DETAILS: dict[Status, str] = {
 
 def for_viewers(duel: Duel) -> Duel:
     if duel.secret:
-        return _with_corners(duel, lambda side, corner: _masked(side, corner, duel))
+        return replace(_with_corners(duel, lambda side, corner: _masked(side, corner, duel)), votes=None)
     return _with_corners(duel, lambda _, corner: _open(corner, duel))
 
 
