@@ -51,7 +51,9 @@ class Projector:
         self._workers = Workers(1, niceness=10)
         self._reels: Shelf[Reel] = Shelf(REELS_HELD, on_arrival)
         self._last_duel: Shelf[Duel] = Shelf(1, on_arrival, LAST_DUEL_FRESH_S)
+        self._take: tuple[str, int] | None = None
         self._live: dict[Side, Shot] = {}
+        self._fullest: dict[Side, Shot] = {}  # of the live screens seen in this take
 
     async def close(self) -> None:
         await self._reels.close()
@@ -62,25 +64,33 @@ class Projector:
         duel, hold = self._hub.duel, self._hub.playback
         if duel is None:
             return Screening(None)
-        shader = duel.kind != "terminal"
-        if not shader:
-            live = {side: self._live_shot(side) for side in SIDES if _has_run(duel, side)}
-            blank = [side for side, shot in live.items() if duel.over and shot.blank]
-            if not (hold or blank or duel.phase == "voting"):
-                return _screening(duel, live, "")
-        reels = self._load(duel)
-        if isinstance(reels, GlyphError) or not reels or duel.started_at is None:
-            return _screening(duel, {} if shader else live, "")
+        repeating = hold or duel.phase == "voting" or (duel.kind != "terminal" and not duel.over)
+        reels = self._load(duel) if repeating else None
+        if not (isinstance(reels, dict) and reels and duel.started_at is not None):
+            return self._unrepeated(duel)
         now = self._hub.now()
         if hold:
             t = _looped(hold.t + (now - hold.at) * hold.speed, reels) if hold.playing else hold.t
             return _screening(duel, _at(reels, t), f"presenter {'▶' if hold.playing else '■'} {t:.1f} s")
-        if not duel.over:
-            caption = "looping" if duel.phase == "voting" else ""
-            return _screening(duel, _at(reels, _looped(max(0, now - duel.started_at), reels)), caption)
-        # A script that tidies up leaves nothing to look at, so a frame from its run stands in.
-        stills = {side: reel.at(reel.poster_s) for side, reel in reels.items() if shader or side in blank}
-        return _screening(duel, stills if shader else live | stills, "still")
+        caption = "looping" if duel.phase == "voting" else ""
+        return _screening(duel, _at(reels, _looped(max(0, now - duel.started_at), reels)), caption)
+
+    def _unrepeated(self, duel: Duel) -> Screening:
+        """The live screens. Where an ended run has left nothing to look at, a frame from it stands in."""
+        if self._take != (duel.id, duel.take):
+            self._take, self._live, self._fullest = (duel.id, duel.take), {}, {}
+        terminal = duel.kind == "terminal"
+        shots = {side: self._live_shot(side) for side in SIDES if terminal and _has_run(duel, side)}
+        ended = duel.over or duel.phase == "voting"
+        empty = [side for side in _recorded(duel) if ended and not (side in shots and shots[side].fullness)]
+        stills = {side: still for side in empty if (still := self._still(duel, side))}
+        return _screening(duel, shots | stills, "still" if stills else "")
+
+    def _still(self, duel: Duel, side: Side) -> Shot | None:
+        if side in self._fullest:
+            return self._fullest[side]
+        reel = self._reel(duel, side)
+        return reel.at(reel.poster_s) if isinstance(reel, Reel) else None
 
     def last_duel(self) -> Duel | GlyphError | None:
         """The latest that can be replayed. None while it is being looked for."""
@@ -115,15 +125,17 @@ class Projector:
     def _live_shot(self, side: Side) -> Shot:
         grid = self._hub.screen(side).grid()
         if side not in self._live or self._live[side].grid is not grid:
-            self._live[side] = Shot(object(), lambda: grid)
+            shot = self._live[side] = Shot(object(), lambda: grid)
+            if shot.fullness >= (self._fullest[side].fullness if side in self._fullest else 1):
+                self._fullest[side] = shot
         return self._live[side]
+
+    def _reel(self, duel: Duel, side: Side) -> Reel | GlyphError | None:
+        return self._reels.get(_reel_name(duel, side), partial(self._fetch_reel, duel, side))
 
     def _load(self, duel: Duel) -> Reels | GlyphError | None:
         reels: Reels = {}
-        found = {
-            side: self._reels.get(_reel_name(duel, side), partial(self._fetch_reel, duel, side))
-            for side in _recorded(duel)
-        }
+        found = {side: self._reel(duel, side) for side in _recorded(duel)}
         for side, reel in found.items():
             if not isinstance(reel, Reel):
                 return reel

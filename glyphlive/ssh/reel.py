@@ -14,12 +14,13 @@ from glyphlive.duel.records import Kind
 from glyphlive.duel.renders import unpack
 from glyphlive.limits import COLS, ROWS
 from glyphlive.shader.footage import decode_footage
-from glyphlive.ssh.paint.easel import Shot
-from glyphlive.ssh.paint.glyphs import LONGEST_CLUSTER, SPACE
+from glyphlive.ssh.paint.easel import Shot, fullness
+from glyphlive.ssh.paint.glyphs import LONGEST_CLUSTER
 from glyphlive.ssh.paint.shrink import pixels_as_grid
 from glyphlive.terminal.cast import decode_cast
 from glyphlive.terminal.frames import frames
 from glyphlive.terminal.grid import Grid
+from glyphlive.terminal.ration import IN_A_WORKER_S
 from glyphlive.terminal.screen import Screen
 
 MOST_FRAMES = 400  # every frame of a script that draws 60 a second until it is killed
@@ -40,19 +41,19 @@ class Reel:
 def make_reel(kind: Kind, recording: Artifact) -> Reel:
     """For a worker: it takes as long as replaying the whole recording at full speed."""
     data = unpack(recording.data) if recording.gzipped else recording.data
-    times, screens, fullness = [], [], []
+    times, screens, counts = [], [], []
     for t, grid in _cast_screens(data) if kind == "terminal" else _footage_screens(data):
         times.append(t)
         screens.append(_pack(grid))
-        fullness.append(np.count_nonzero((grid.chars != SPACE) | (grid.bg != 0)))
+        counts.append(fullness(grid))
     middle = range(len(times) // 4, len(times) * 3 // 4 + 1)
-    return Reel(times, screens, times[max(middle, key=fullness.__getitem__)])
+    return Reel(times, screens, times[max(middle, key=counts.__getitem__)])
 
 
 def _cast_screens(data: bytes) -> Iterator[tuple[float, Grid]]:
     drawn = list(frames(decode_cast(data).events))
     stride = len(drawn) // MOST_FRAMES + 1
-    screen = Screen()
+    screen = Screen(ration=IN_A_WORKER_S)
     yield 0, screen.grid()
     for start in range(0, len(drawn), stride):
         batch = drawn[start : start + stride]

@@ -1,5 +1,6 @@
 """A show on another machine, reached as a browser reaches it: `/ws` for the broadcast, HTTP for the rest."""
 
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Any, TypeVar
@@ -23,15 +24,16 @@ Reply = TypeVar("Reply")
 LARGEST_MESSAGE_BYTES = 64 * 1024**2
 
 _PAGE_SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
+_OTHER_PAGE = re.compile(r"/(ws|stage|present|leaderboard|duels(/\w+)?)$")
 _MESSAGE = msgspec.json.Decoder(Message)
 
 
 def show_url(typed: str) -> URL:
-    """The address of the viewers' page, from that or the websocket's, with or without a scheme."""
+    """The address of the viewers' page, from any of the show's, with or without a scheme."""
     with suppress(ValueError):
         url = URL(typed.strip() if "://" in typed else f"http://{typed.strip()}")
         if url.host and url.scheme in _PAGE_SCHEMES:
-            path = url.path.rstrip("/").removesuffix("/ws").removesuffix("/stage").removesuffix("/present")
+            path = _OTHER_PAGE.sub("", url.path.rstrip("/"))
             return url.with_scheme(_PAGE_SCHEMES[url.scheme]).with_path(path)
     raise BadInput(f"{typed!r} is not a show's address. Give the one that a browser would open.")
 

@@ -5,8 +5,10 @@ behind before their whole window is full, and to cut a frame into packets once f
 nonces stay with asyncssh.
 """
 
+import math
 import socket
 import struct
+import time
 from functools import lru_cache
 from typing import Any
 
@@ -14,7 +16,7 @@ import asyncssh
 from asyncssh.constants import MSG_CHANNEL_DATA, MSG_KEXINIT
 from asyncssh.packet import SSHPacket
 
-from glyphlive.limits import BACKLOG_BYTES
+from glyphlive.limits import BACKLOG_BYTES, BACKLOG_S
 
 UNSENT_BYTES = 32 * 1024  # that the kernel may hold; by default it would hide megabytes of lag
 UNREAD_BYTES = BACKLOG_BYTES * 3 // 4  # the rest of the backlog is for the frame that passes this
@@ -71,14 +73,20 @@ class Wire:
         )
         # OpenSSH reopens the window as its terminal reads. Other clients may wait until half of it is used.
         reopens_early = channel.get_extra_info("client_version").startswith(_OPENSSH)
-        self._least_window_bytes = max(0, channel._send_window - UNREAD_BYTES) if reopens_early else 0
+        self._window_bytes = channel._send_window
+        self._backlog = _Backlog(channel._send_pktsize * 4) if reopens_early else None
+        self._sent_bytes = 0
 
     def ready(self) -> bool:
-        transport = self._connection._transport
+        transport, window_bytes = self._connection._transport, self._channel._send_window
         return (
             transport is not None
-            and self._channel._send_window > self._least_window_bytes
+            and window_bytes > 0
             and not (transport.get_write_buffer_size() or self._has_queue())
+            and (
+                self._backlog is None
+                or self._backlog.allows(self._sent_bytes, self._window_bytes - window_bytes)
+            )
         )
 
     def write(self, data: bytes) -> None:
@@ -86,6 +94,7 @@ class Wire:
         encryption = connection._send_encryption
         if channel._send_state != "open" or encryption is None:
             return
+        self._sent_bytes += len(data)
         # Another session on the connection might send between this and the flush, out of its turn.
         if self._has_queue() or len(data) > channel._send_window or len(connection._channels) > 1:
             channel.write(data)
@@ -116,6 +125,28 @@ class Wire:
         """Whether asyncssh holds, or in a key exchange would hold, data that must go first."""
         connection = self._connection
         return bool(self._channel._send_buf or connection._deferred_packets or not connection._kex_complete)
+
+
+class _Backlog:
+    """Holds what a terminal has not yet read to about what it reads in BACKLOG_S."""
+
+    def __init__(self, slack_bytes: int) -> None:
+        """A client that keeps up may still leave `slack_bytes` unacknowledged."""
+        self._slack_bytes, self._most_bytes = slack_bytes, float(UNREAD_BYTES)
+        self._marked_at, self._marked_bytes = -math.inf, 0
+
+    def allows(self, sent_bytes: int, unread_bytes: int) -> bool:
+        if unread_bytes <= min(self._slack_bytes, UNREAD_BYTES):
+            return True
+        now, read_bytes = time.monotonic(), sent_bytes - unread_bytes
+        elapsed_s = now - self._marked_at
+        if elapsed_s >= BACKLOG_S / 2:
+            if elapsed_s < BACKLOG_S:  # any longer, and there may have been nothing to read
+                self._most_bytes = min(
+                    UNREAD_BYTES, (read_bytes - self._marked_bytes) / elapsed_s * BACKLOG_S
+                )
+            self._marked_at, self._marked_bytes = now, read_bytes
+        return unread_bytes < self._most_bytes
 
 
 @lru_cache(maxsize=64)

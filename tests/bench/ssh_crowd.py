@@ -4,12 +4,16 @@ import asyncio
 import os
 import pty
 import shlex
+import signal
 import subprocess
 import tempfile
+import time
 from contextlib import ExitStack, asynccontextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import aiohttp
+import psutil
 
 from glyphlive.limits import COLS, ROWS
 from tests.support.server import until
@@ -18,14 +22,18 @@ from tests.support.ssh import set_size, ssh_command
 ENVIRONMENT = {"PATH": os.environ["PATH"], "TERM": "xterm-256color", "LANG": "C.UTF-8"}
 
 
-def _client(stack, command, size, stdout=None):
-    """Starts it on a PTY of its own, which is its output too unless another is given. Returns the master."""
+def start_client(stack, command, size, stdout=None):
+    """Starts it on a PTY of its own, which is its output too unless another is given. Returns the master.
+
+    It runs at the lowest priority, since a real viewer's client takes no CPU from the server.
+    """
     master, slave = pty.openpty()
     stack.callback(os.close, master)
     set_size(master, *size)
     process = subprocess.Popen(
-        command, stdin=slave, stdout=stdout or slave, stderr=subprocess.DEVNULL, env=ENVIRONMENT
-    )
+        ["nice", "-n", "19", *command],
+        stdin=slave, stdout=stdout or slave, stderr=subprocess.DEVNULL, env=ENVIRONMENT,
+    )  # fmt: skip
     os.close(slave)
     stack.callback(process.wait)
     stack.callback(process.kill)
@@ -41,21 +49,37 @@ async def ssh_viewers(server):
     raise AssertionError("The server sent no tick")
 
 
+class Crowd(NamedTuple):
+    sample: Path  # the last client's output; the others decrypt theirs and discard it
+    seated_s: float  # from when the server could first answer until it counted them all
+
+
 @asynccontextmanager
 async def ssh_crowd(server, sizes):
-    """Gives the file that the last client's output goes to. The others decrypt theirs and discard it."""
+    """The server is held until every client has connected, so that all the handshakes come at once."""
     with ExitStack() as stack:
         sample = stack.enter_context(tempfile.NamedTemporaryFile())
-        for number, size in enumerate(sizes, 1):
-            output = sample if number == len(sizes) else subprocess.DEVNULL
-            _client(stack, ssh_command(server.ssh_port), size, output)
+
+        async def all_connected():
+            await asyncio.sleep(0.2)
+            ours = [each for each in psutil.net_connections("tcp") if each.raddr[1:] == (server.ssh_port,)]
+            return sum(each.status == psutil.CONN_ESTABLISHED for each in ours) >= len(sizes)
 
         async def all_in():
-            await asyncio.sleep(0.2)
+            await asyncio.sleep(0.05)
             return await ssh_viewers(server) == len(sizes)
 
+        server.process.send_signal(signal.SIGSTOP)
+        try:
+            for number, size in enumerate(sizes, 1):
+                output = sample if number == len(sizes) else subprocess.DEVNULL
+                start_client(stack, ssh_command(server.ssh_port), size, output)
+            await until(all_connected)
+        finally:
+            server.process.send_signal(signal.SIGCONT)
+        began = time.monotonic()
         await until(all_in)
-        yield Path(sample.name)
+        yield Crowd(Path(sample.name), time.monotonic() - began)
 
 
 class Tmux:
@@ -88,7 +112,7 @@ class Tmux:
         loop = asyncio.get_running_loop()
         with ExitStack() as stack:
             for _ in range(count):
-                master = _client(stack, [*self._command, "-T", "RGB", "attach", "-r"], size)
+                master = start_client(stack, [*self._command, "-T", "RGB", "attach", "-r"], size)
                 loop.add_reader(master, self._drain, master)
                 stack.callback(loop.remove_reader, master)
 

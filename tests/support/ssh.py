@@ -4,12 +4,21 @@ import asyncio
 import fcntl
 import os
 import pty
+import re
 import signal
 import struct
 import subprocess
 import termios
+import unicodedata
 from contextlib import asynccontextmanager
 
+from glyphlive.broadcast.hub import Hub
+from glyphlive.limits import COLS, ROWS
+from glyphlive.listeners import bind
+from glyphlive.ssh.frame import ENTER, LEAVE
+from glyphlive.ssh.server import serve_ssh
+from glyphlive.terminal.grid import BLINK
+from glyphlive.terminal.ration import IN_A_WORKER_S
 from glyphlive.terminal.screen import Screen
 from tests.support.server import until
 
@@ -17,6 +26,36 @@ OPTIONS = [
     "-F", "/dev/null", "-o", "StrictHostKeyChecking=no", "-o", "UserKnownHostsFile=/dev/null",
     "-o", "LogLevel=ERROR", "-o", "BatchMode=yes", "-o", "IdentityAgent=none",
 ]  # fmt: skip
+
+
+@asynccontextmanager
+async def endpoint(host_key):
+    """A Hub, with `.ssh_port`, and no show behind it: for tests that publish the messages themselves."""
+    with bind("127.0.0.1", 0, 0) as sock:
+        async with Hub() as hub, serve_ssh(hub, None, sock, host_key, "http://show.invalid"):
+            hub.ssh_port = sock.getsockname()[1]
+            yield hub
+
+
+def assert_only_paint(received):
+    """Between taking the screen and giving it back there are only moves, styles, clears and characters."""
+    body = bytes(received).removeprefix(ENTER).removesuffix(LEAVE).decode()
+    text = re.sub(r"\x1b\[(\d+;\d+H|\d+[CD]|[\d;]*m|2J)", "", body)
+    assert not {char for char in set(text) - {"\u200d"} if unicodedata.category(char) in ("Cc", "Cf")}
+
+
+def region(shown, top, left):
+    """A corner's worth of what xterm.js shows. Blinking is not passed on."""
+    rows = shown.cells[top : top + ROWS]
+    return [[cell._replace(attrs=cell.attrs & ~BLINK) for cell in row[left : left + COLS]] for row in rows]
+
+
+def pane(shown, side):
+    """The inside of the frame that bears this corner's letter."""
+    for top, row in enumerate(shown.cells):
+        if found := re.search(f"[╭┏] {side.upper()} ", "".join(cell.text[:1] or " " for cell in row)):
+            return region(shown, top + 1, found.start() + 1)
+    raise AssertionError(f"No frame for {side} in:\n" + "\n".join(shown.lines))
 
 
 def ssh_command(port, *arguments):
@@ -46,7 +85,10 @@ class Terminal:
             env={"PATH": os.environ["PATH"], "TERM": "xterm-256color", **env},
         )  # fmt: skip
         self.received = bytearray()
-        self._screen, self._shown_bytes = Screen(min(cols, 300) or 80, min(rows, 100) or 24), 0
+        self._screen, self._shown_bytes = (
+            Screen(min(cols, 300) or 80, min(rows, 100) or 24, ration=IN_A_WORKER_S),
+            0,
+        )
         os.set_blocking(self.master, False)
         self.resume_reading()
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
+import numpy as np
+
 from glyphlive.ssh.paint.depth import Depth, reduce
 from glyphlive.ssh.paint.glyphs import SPACE
 from glyphlive.ssh.paint.patch import NO_CHANGE, Patch, blank_grid, make_patches
@@ -37,8 +39,8 @@ class Shot:
         return Sketch(self.grid)
 
     @cached_property
-    def blank(self) -> bool:
-        return not (self.grid.bg.any() or self.grid.attrs.any() or (self.grid.chars != SPACE).any())
+    def fullness(self) -> int:
+        return fullness(self.grid)
 
 
 class Framed(NamedTuple):
@@ -119,6 +121,11 @@ class Easel:
             grid = reduce(picture.draw(sheet), depth)
             self._grids.put(key, grid, grid.chars.size * _CELL_BYTES)
         return grid
+
+
+def fullness(grid: Grid) -> int:
+    """How many cells have something in them."""
+    return int(np.count_nonzero((grid.chars != SPACE) | ((grid.bg | grid.attrs) != 0)))
 
 
 def _crop(grid: Grid, top: int, left: int, cols: int, rows: int) -> Grid:

@@ -92,7 +92,7 @@ def _result(duel: Duel, chosen: Choice | None, cols: int) -> Line:
     style = CORNER["a"] if winner == "a" else CORNER["b"] if winner == "b" else PLAIN
     line: Line = ((verdict_line(duel) or "Finished", theme.bold(style)),)
     extras = []
-    if duel.votes is not None:
+    if duel.votes and any(duel.votes.values()):
         extras.append(" · ".join(f"{_CHOICES[choice][0]} {count:,}" for choice, count in duel.votes.items()))
     if chosen:
         extras.append(f"you: {_CHOICES[chosen][0]}")

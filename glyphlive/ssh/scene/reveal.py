@@ -20,6 +20,10 @@ _DOUBLED = {" ": ("  ", "  "), "▀": ("██", "  "), "▄": ("  ", "██"),
 _ROWS_FOR_DOUBLED = 14
 
 
+def counted_share(duel: Duel, progress: float) -> float:
+    return min(1, progress / COUNTED_BY) if any((duel.votes or {}).values()) else 1
+
+
 def while_counting(duel: Duel) -> Duel:
     """The duel as its frames show it until the count is over: with no names and no winner."""
     corners = Corners(*(Corner(name="", status=corner.status) for _, corner in duel.corners.items()))
@@ -28,7 +32,7 @@ def while_counting(duel: Duel) -> Duel:
 
 def reveal_card(duel: Duel, side: Side, progress: float, cols: int, rows: int) -> list[Line]:
     style, votes = theme.CORNER[side], duel.votes or {}
-    counted = min(1, progress / COUNTED_BY)
+    counted = counted_share(duel, progress)
     lines: list[Line] = []
     if total := sum(votes.values()):
         share = votes.get(side, 0) / total * (1 - (1 - counted) ** 3)

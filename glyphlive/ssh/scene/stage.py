@@ -5,7 +5,7 @@ from glyphlive.limits import COLS, ROWS
 from glyphlive.ssh.paint.text import PLAIN, Line, centre, shorten, wrap
 from glyphlive.ssh.scene import bars, corner, theme
 from glyphlive.ssh.scene.layout import Layout
-from glyphlive.ssh.scene.reveal import COUNTED_BY, reveal_card, while_counting
+from glyphlive.ssh.scene.reveal import counted_share, reveal_card, while_counting
 from glyphlive.ssh.scene.state import Bill, Framing, Moment, Pane, Scene, Tile, View, clamp, tile
 from glyphlive.ssh.scene.theme import CORNER, QUIET, STRONG
 
@@ -25,7 +25,7 @@ def stage_scene(moment: Moment, view: View, duel: Duel, bill: Bill, layout: Layo
     start = (0, 0) if _is_error_text(duel.corners[layout.sides[0]]) else (reach[0] // 2, reach[1] // 2)
     offset = clamp(view.offset or start, reach)
     revealing = moment.reveal is not None and not bill.replay
-    counting = revealing and (moment.reveal or 0) < COUNTED_BY
+    counting = revealing and counted_share(duel, moment.reveal or 0) < 1
     caption = " ".join(filter(None, [bill.caption, _arrows(offset, reach)]))
     tiles = _surround(moment, view, duel, bill, layout, counting)
     panes = []
