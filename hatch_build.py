@@ -20,8 +20,9 @@ def vendor() -> None:
         package = STATIC / "node_modules" / entry["package"]
         target = STATIC / "vendor" / folder
         target.mkdir(parents=True)
-        for source in [*(package / name for name in entry["files"]), *package.glob("LICENSE*")]:
-            shutil.copy(source, target)
+        for name in entry["files"]:
+            shutil.copy(package / name, target)
+        shutil.copy(STATIC / "node_modules" / entry.get("licence_from", entry["package"]) / "LICENSE", target)
         if "slices" in entry:
             vendor_slices(package, target, **entry["slices"])
 
@@ -48,7 +49,7 @@ class StaticFiles(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if not shutil.which("npm"):
             raise SystemExit("Installing glyphlive from source needs npm. Install Node.js 20 or later.")
-        subprocess.run(["npm", "ci", "--no-audit", "--no-fund"], cwd=STATIC, check=True)
+        subprocess.run(["npm", "ci", "--no-audit", "--no-fund", "--ignore-scripts"], cwd=STATIC, check=True)
         vendor()
         if version == "editable":
             return  # the checkout's own static/ is served

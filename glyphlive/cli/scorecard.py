@@ -8,6 +8,7 @@ from rich.text import Text
 from glyphlive.cli.options import plain
 from glyphlive.duel import captions
 from glyphlive.duel.records import Corner, Duel
+from glyphlive.duel.verdict import score
 
 
 def scorecard(duel: Duel) -> Table:
@@ -32,8 +33,18 @@ def scorecard(duel: Duel) -> Table:
     add(_outcome)
     add(captions.answer_facts)
     add(captions.run_facts)
-    add(lambda corner: captions.measure_facts(corner.measures), "automatic")
+    add(_measures, "automatic")
     return table
+
+
+def _measures(corner: Corner) -> dict[str, str]:
+    if corner.measures is None:
+        return {}
+    return {
+        "works": "yes" if corner.measures.works else "no",
+        **captions.measure_facts(corner.measures),
+        **({"score": f"{score(corner.measures):.2f}"} if corner.measures.works else {}),
+    }
 
 
 def _outcome(corner: Corner) -> dict[str, str]:

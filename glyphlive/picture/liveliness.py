@@ -23,6 +23,6 @@ class Liveliness:
             return
         if t - self._last_began_s < GLIMPSE_S or not view.coverage:
             self._last = view if view.coverage else None
-        elif self._last is None or view.share_unlike(self._last):
+        elif self._last is None or view.cells_unlike(self._last).any():
             self._pictures += 1
             self._last, self._last_began_s = view, t

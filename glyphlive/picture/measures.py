@@ -3,7 +3,6 @@
 import math
 import re
 from bisect import bisect_left, bisect_right
-from itertools import pairwise
 from statistics import fmean
 
 import numpy as np
@@ -18,11 +17,13 @@ from glyphlive.picture.view import View, view_of_grid, view_of_pixels
 from glyphlive.shader.footage import Footage, decode_footage
 from glyphlive.terminal import manners
 from glyphlive.terminal.cast import Cast, decode_cast
+from glyphlive.terminal.ration import IN_A_WORKER_S
 from glyphlive.terminal.screen import Screen
 
 SAMPLE_EVERY_S = 0.1
 MOST_SAMPLES = 100
 FLICKER_WINDOW_S = 0.2
+MOTION_SAMPLES = 5  # from one sample to the next, a slow drift would pass unnoticed
 
 _STACK_TRACE = re.compile(r"(?:\.[cm]js|node:[\w/]{1,60}):\d+(?::\d|(\r\n))|(<--- Last few GCs)")
 
@@ -46,7 +47,8 @@ def _measure_footage(footage: Footage) -> Measures:
 
 
 def _measure_cast(cast: Cast) -> Measures:
-    screen, watcher, liveliness = Screen(cast.cols, cast.rows), _Watcher(cast.duration_s), Liveliness()
+    screen = Screen(cast.cols, cast.rows, ration=IN_A_WORKER_S)
+    watcher, liveliness = _Watcher(cast.duration_s), Liveliness()
     malformed = scrolls = 0
     crashed = False
     for reads in redraws((t, text) for t, text in cast.changes() if isinstance(text, str)):
@@ -83,6 +85,14 @@ def _stack_trace(text: str) -> re.Match[str] | None:
     return _STACK_TRACE.search(text) if might_hold_one else None
 
 
+def _motion(samples: list[View]) -> float:
+    shares = [
+        np.any([view.cells_unlike(later) for later in samples[after : after + MOTION_SAMPLES]], axis=0).mean()
+        for after, view in enumerate(samples[:-1], 1)
+    ]
+    return fmean(shares or [0])
+
+
 class _Watcher:
     """Is shown every frame, and keeps a few numbers of each and an even sample of whole views."""
 
@@ -117,7 +127,6 @@ class _Watcher:
             return Measures(works=works)
         samples = self._samples or [self._shown]
         intervals_s = np.diff(self._picture_times)
-        moves = [after.share_unlike(before) for before, after in pairwise(samples)]
         span_s = self._duration_s - self._picture_times[0]
         return Measures(
             works=works,
@@ -128,7 +137,7 @@ class _Watcher:
             flicker=round(self._flicker(), 3),
             coverage=round(fmean(view.coverage for view in samples), 4),
             colours=int(self._colours_seen.sum()),
-            motion=round(fmean(moves or [0]), 4),
+            motion=round(_motion(samples), 4),
             interest=round(interest(self._changes, samples, span_s), 3),
         )
 

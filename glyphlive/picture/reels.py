@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Protocol
 
+import numpy as np
+
 from glyphlive.duel.records import Kind
 from glyphlive.limits import COLS, ROWS
 from glyphlive.picture.raster import Canvas, Raster
@@ -13,9 +15,11 @@ from glyphlive.shader.footage import Footage, decode_footage
 from glyphlive.terminal.cast import Cast, Size, decode_cast, encode_cast
 from glyphlive.terminal.frames import frames
 from glyphlive.terminal.palette import pack
+from glyphlive.terminal.ration import IN_A_WORKER_S
 from glyphlive.terminal.screen import Screen
 
 LONGEST_SIDE_PX = 2000
+_SIX_BITS_A_CHANNEL = np.uint32(0xFCFCFC)  # the rest is compression noise, and five times the colours to sort
 
 
 class Reel(Protocol):
@@ -43,7 +47,7 @@ class CastReel:
         """A user's own cast is drawn with its cursor, and in full however long that takes."""
         self._with_cursor = users_own
         cols, rows = cast.largest
-        self._screen = Screen(cast.cols, cast.rows, rationed=not users_own)
+        self._screen = Screen(cast.cols, cast.rows, ration=None if users_own else IN_A_WORKER_S)
         self._raster = Raster(cols, rows, min(cell_px, LONGEST_SIDE_PX // max(cols, 2 * rows)), cast.theme)
         self._theme = cast.theme
         self._steps = _steps(cast)
@@ -89,4 +93,4 @@ class FootageReel:
         return view_of_pixels(self._footage.rgb(self._index, (COLS, ROWS)))
 
     def draw(self) -> Canvas:
-        return pack(self._footage.rgb(self._index, self._size))
+        return pack(self._footage.rgb(self._index, self._size)) & _SIX_BITS_A_CHANNEL

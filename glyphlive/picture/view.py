@@ -41,9 +41,8 @@ class View:
             and (self.ink == other.ink).all()
         )
 
-    def share_unlike(self, other: "View") -> float:
-        unlike = (self.chars != other.chars) | _differ(self.ink, other.ink) | _differ(self.paper, other.paper)
-        return float(unlike.mean())
+    def cells_unlike(self, other: "View") -> NDArray[np.bool_]:
+        return _differ(self.ink, other.ink) | _differ(self.paper, other.paper) | (self.chars != other.chars)
 
     def colours(self) -> NDArray[np.int16]:
         """The colours of what is lit, at five bits a channel, with repeats."""

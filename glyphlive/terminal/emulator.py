@@ -1,14 +1,14 @@
 """The few calls that we make to libghostty, Ghostty's terminal emulator."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from pyghostty import Terminal
 from pyghostty._ffi import check, ffi, lib, union_fn
 
 from glyphlive.terminal.snapshot import Snapshot, read_snapshot
-from glyphlive.terminal.widths import with_stand_ins
+from glyphlive.terminal.widths import encode_with_stand_ins
 
 CANCEL = "\x18"  # abandons a half-read escape sequence
 UNFINISHED_BYTES = 4096
@@ -34,12 +34,9 @@ class Emulator:
         self._set(lib.GHOSTTY_TERMINAL_OPT_CONTINUATION_MAX_BYTES, UNFINISHED_BYTES)
 
     def write(self, text: str) -> None:
-        if text.isascii():
-            data = text.encode()
-        else:
-            data = with_stand_ins(text).encode(errors="replace")
-            if b"\xc2" in data:
-                data = _EIGHT_BIT_CONTROL.sub(lambda control: bytes((0x1B, control[1][0] - 0x40)), data)
+        data = encode_with_stand_ins(text)
+        if b"\xc2" in data:
+            data = _EIGHT_BIT_CONTROL.sub(lambda control: bytes((0x1B, control[1][0] - 0x40)), data)
         data, self._held = self._held + data, b""
         if (escape := data.rfind(b"\x1b")) >= 0 and _START_OF_ONE.fullmatch(data, escape):
             data, self._held = data[:escape], data[escape:]
@@ -80,15 +77,24 @@ class Emulator:
         if self._terminal.size != self._size:  # the script asked for 80 or 132 columns
             self._terminal.resize(*self._size)
         data, length = ffi.new("uint8_t**"), ffi.new("size_t*")
-        if lib.ghostty_snapshot_encode_alloc(self._handle, ffi.NULL, data, length):
-            # It is inside a sequence too long to keep. Begin one of the same kind that means nothing.
-            self._send(CANCEL.encode() + self._introducer + b"0?")
-            check(lib.ghostty_snapshot_encode_alloc(self._handle, ffi.NULL, data, length), "snapshot")
+        remedies = self._remedies()
+        while refusal := lib.ghostty_snapshot_encode_alloc(self._handle, ffi.NULL, data, length):
+            self._send(CANCEL.encode() + (next(remedies, None) or check(refusal, "snapshot")))
         try:
             state = read_snapshot(ffi.buffer(data[0], length[0])[:])
         finally:
             lib.ghostty_free(ffi.NULL, data[0], length[0])
         return replace(state, unfinished=state.unfinished + self._held.decode()) if self._held else state
+
+    def _remedies(self) -> Iterator[bytes]:
+        """What to write when the library refuses to take a snapshot, mildest first."""
+        # Inside a sequence too long to keep: begin one of the same kind that means nothing.
+        if not self._ask(lib.GHOSTTY_TERMINAL_DATA_VT_GROUND):
+            yield self._introducer + b"0?"
+        # Narrowing a screen that does not reflow has cut a wide character in half. Programs redraw after one.
+        on_alternate = self._ask(lib.GHOSTTY_TERMINAL_DATA_ACTIVE_SCREEN)
+        yield b"\x1b[2J" if on_alternate else b"\x1b[?47h\x1b[2J\x1b[?47l"
+        yield b"\x1bc"
 
     def _command(self, command: bytes) -> bytes:
         """What has the effect here that `command` has in xterm.js."""

@@ -23,7 +23,7 @@ _COLOUR_OVER_255 = re.compile(
 )
 _ESCAPE_SPELLED_OUT = re.compile(r"\\(?:x1[bB]|033|u001[bB]|e)\[")
 _WIPE = re.compile(r"\x1b(?:c|\[[0-3]?J)")
-_FRESH_SCREEN = re.compile(r"\x1b(?:c|\[\?(?:1049|1047|47)[hl])")
+_UP_TO_FRESH_SCREEN = re.compile(r".*\x1b(?:c|\[\?(?:1049|1047|47)[hl])", re.DOTALL)
 _SCROLL_ON_PURPOSE = re.compile(r"\x1b(?:M|\[\d*+[LMST])")
 
 
@@ -42,7 +42,7 @@ def length_until_barest(reads: list[str], frame: str) -> int:
 
 def feed_and_notice_scrolling(screen: Screen, text: str) -> bool:
     """Whether text ran off the bottom and pushed the screen up, with no sign that the script meant it to."""
-    fresh = max((match.end() for match in _FRESH_SCREEN.finditer(text)), default=0)
+    fresh = match.end() if (match := _UP_TO_FRESH_SCREEN.match(text)) else 0
     screen.feed(text[:fresh])
     if not screen.feed_watching_bottom_row(text[fresh:]):
         return False

@@ -10,7 +10,11 @@ from time import monotonic, thread_time
 
 from glyphlive.terminal.emulator import CANCEL
 
-EARNED_PER_CHAR_S = 40e-9  # several times what the heaviest animations need
+# What a character earns. The heaviest animations need 25 ns.
+ON_THE_LOOP_S = 40e-9
+IN_A_WORKER_S = 150e-9
+
+PER_SKIPPED_CHAR_S = 5e-9
 EARNED_PER_S = 0.1
 MOST_SAVED_S = 0.04
 MOST_CHARGED_S = 0.015  # for one slice, so that a hiccup of the machine never costs an honest script output
@@ -21,7 +25,8 @@ _LONG_REPEAT = re.compile(r"([\[\x9b])[^@-~\x9b]{3,}+b")
 
 
 class Ration:
-    def __init__(self, write: Callable[[str], None]) -> None:
+    def __init__(self, write: Callable[[str], None], per_char_s: float) -> None:
+        self._per_char_s = per_char_s
         self._write = write
         self._saved_s = MOST_SAVED_S
         self._earned_until = monotonic()
@@ -29,11 +34,10 @@ class Ration:
 
     def write(self, text: str) -> None:
         now = monotonic()
-        self._saved_s += (now - self._earned_until) * EARNED_PER_S
+        self._earn((now - self._earned_until) * EARNED_PER_S)
         self._earned_until = now
         for start in range(0, len(text), SLICE_CHARS):
             whole = text[start : start + SLICE_CHARS]
-            self._saved_s = min(self._saved_s + len(whole) * EARNED_PER_CHAR_S, MOST_SAVED_S)
             for piece in _cut_after_long_repeats(whole):
                 if self._saved_s <= 0:
                     break
@@ -49,12 +53,17 @@ class Ration:
             skipped, self._skipped = self._skipped, ""
             self._spend_on(_LONG_REPEAT.sub(r"\1b", skipped))
 
+    def _earn(self, seconds: float) -> None:
+        self._saved_s = min(self._saved_s + seconds, MOST_SAVED_S)
+
     def _spend_on(self, text: str) -> None:
+        self._earn(len(text) * self._per_char_s)
         started_s = thread_time()
         self._write(text)
         self._saved_s -= min(thread_time() - started_s, MOST_CHARGED_S)
 
     def _skip(self, text: str) -> None:
+        self._earn(len(text) * PER_SKIPPED_CHAR_S)
         self._skipped += text
         if len(self._skipped) > KEPT_OF_SKIPPED_CHARS:
             end = self._skipped[-KEPT_OF_SKIPPED_CHARS:]

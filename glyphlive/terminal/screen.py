@@ -8,7 +8,7 @@ from glyphlive.terminal import grid
 from glyphlive.terminal.emulator import Emulator
 from glyphlive.terminal.grid import Grid
 from glyphlive.terminal.keyframe import repaint
-from glyphlive.terminal.ration import Ration
+from glyphlive.terminal.ration import ON_THE_LOOP_S, Ration
 from glyphlive.terminal.snapshot import BG, DEFAULT_BG, DEFAULT_FG, FG, FLAGS, Flag, Mode, Snapshot
 
 _LARGEST_WRITE_CHARS = 1 << 16  # a write makes several copies of its text
@@ -28,12 +28,12 @@ _ATTRS_OF_FLAGS = np.sum([(_EVERY_FLAGS & flag != 0) * attr for flag, attr in _A
 class Screen:
     """Feed it a batch at a time. `keyframe` and `grid` are cached until the next feed.
 
-    Output that is made to be slow to draw is partly skipped, unless the screen is not `rationed`.
+    Output that is made to be slow to draw is partly skipped, unless `ration` is None.
     """
 
-    def __init__(self, cols: int = COLS, rows: int = ROWS, *, rationed: bool = True) -> None:
+    def __init__(self, cols: int = COLS, rows: int = ROWS, *, ration: float | None = ON_THE_LOOP_S) -> None:
         self._emulator = Emulator(cols, rows)
-        self._ration = Ration(self._emulator.write) if rationed else None
+        self._ration = Ration(self._emulator.write, ration) if ration else None
         self._snapshot: Snapshot | None = None
         self._keyframe: str | None = None
         self._grid: Grid | None = None

@@ -18,17 +18,19 @@ _WIDENED_SINCE_UNICODE_11 = (
 _PRIVATE_PLANE = 0x100000
 
 _widened = np.concatenate([np.arange(first, last + 1) for first, last in _WIDENED_SINCE_UNICODE_11])
+_SECOND_BYTES = {chr(point).encode()[1] for point in _widened}  # five, which most text lacks
 _IS_WIDENED = np.bincount(_widened, minlength=0x20000).astype(bool)
 _ORIGINALS = np.arange(0x10000, dtype=np.uint32) | _PRIVATE_PLANE
 _ORIGINALS[_widened & 0xFFFF] = _widened
 
 
-def with_stand_ins(text: str) -> str:
+def encode_with_stand_ins(text: str) -> bytes:
+    data = text.encode(errors="replace")
+    if text.isascii() or not any(map(data.__contains__, _SECOND_BYTES)):
+        return data
     points = np.frombuffer(text.encode("utf-32-le", "replace"), "<u4")
     widened = _IS_WIDENED.take(points, mode="clip")
-    if not widened.any():
-        return text
-    return np.where(widened, points & 0xFFFF | _PRIVATE_PLANE, points).tobytes().decode("utf-32-le")
+    return np.where(widened, points & 0xFFFF | _PRIVATE_PLANE, points).tobytes().decode("utf-32-le").encode()
 
 
 def restore_stand_ins(points: NDArray[np.uint32]) -> NDArray[np.uint32]:

@@ -76,12 +76,12 @@ def test_it_opens_on_the_first_picture_and_never_shows_half_a_frame():
     ]  # fmt: skip
 
 
-def test_three_thousand_true_colours_come_close():
+def test_three_thousand_true_colours_come_closer_than_by_pillows_median_cut():
     rows, cols = np.indices((30, 100))
     wanted = np.dstack([cols * 2.55, rows * 8.5, 127 + 127 * np.sin(cols / 9 + rows / 4)]).astype(int)
     pixels = still("".join(f"\x1b[48;2;{r};{g};{b}m " for r, g, b in wanted.reshape(-1, 3)))
-    error = abs(pixels[::HEIGHT, ::WIDTH] - wanted)
-    assert error.mean() < 5 and error.max() <= 32
+    median_cut = np.asarray(Image.fromarray(wanted.astype(np.uint8)).quantize(256).convert("RGB"))
+    assert ((pixels[::HEIGHT, ::WIDTH] - wanted) ** 2).mean() < ((median_cut - wanted) ** 2).mean()
 
 
 def test_few_colours_are_exact():

@@ -1,6 +1,5 @@
 """Every measure, on a real script built to score well and one built to score badly."""
 
-
 import numpy as np
 import pytest
 

@@ -151,6 +151,19 @@ def test_a_script_cannot_change_the_size():
     assert fed("\x1b[?40h\x1b[?3h\x1b[8;50;200t").grid().chars.shape == (ROWS, COLS)
 
 
+@pytest.mark.parametrize("before", ["shell\x1b[?1049h\r", "\x1b[?7l"])
+def test_narrowing_through_a_wide_character_leaves_a_usable_screen(before):
+    screen = fed(before + "漢" * 5)
+    screen.resize(7, ROWS)
+    assert screen.grid().chars.shape == (ROWS, 7)
+    screen.feed("\x1b[?1049l\r\nafter")
+    assert lines(screen)[:2] == ["shell" if "shell" in before else "", "after"]
+
+
+def test_a_sequence_too_long_to_keep_is_still_swallowed_by_a_joiner():
+    assert cuts_that_differ([(f"a\x1b{kind}" + "1" * 9000, "1\x1b\\b") for kind in "]P_["]) == []
+
+
 def test_a_redefined_colour_reaches_the_grid_and_the_joiner():
     screen = fed("\x1b]4;1;#123456\a\x1b]11;rgb:10/20/30\a\x1b[31mx")
     for grid in (screen.grid(), fed(screen.keyframe()).grid()):
@@ -174,7 +187,7 @@ def test_the_ration_stops_paying_for_a_bomb_but_keeps_its_end(work_s, repeat):
         written.append(text)
         work_s[0] += 0.001 * text.count("35b")
 
-    rationed = ration.Ration(write)
+    rationed = ration.Ration(write, ration.ON_THE_LOOP_S)
     rationed.write("x" + repeat * 10_000 + "\x1b[Hthe end")
     rationed.catch_up()
     assert 0.04 <= work_s[0] <= 0.05
@@ -188,7 +201,7 @@ def test_a_hiccup_of_the_machine_costs_an_honest_script_nothing(work_s):
         work_s[0] += 0 if written else 5
         written.append(piece)
 
-    ration.Ration(write).write(text)
+    ration.Ration(write, ration.ON_THE_LOOP_S).write(text)
     assert "".join(written) == text
 
 
