@@ -150,3 +150,14 @@ async def test_an_edge_serves_the_show_the_vote_and_the_replay(browser, tmp_path
         await page.goto(f"{edge.url}/stage")
         await loops(page)
         assert page.problems == []
+
+
+async def test_both_screens_and_the_ballot_are_in_view_together_at_every_size(browser, server):
+    await server.start(*flashcard_pair(frames=2), blind=True, vote_s=600)
+    page = await open_page(browser, f"{server.url}/")
+    await phase(page, "voting")
+    for width, height in ((360, 640), (390, 664), (844, 360), (768, 1000), (1366, 650), (1920, 950)):
+        await page.set_viewport_size({"width": width, "height": height})
+        a, b, ballot = [await part.bounding_box() for part in await page.locator(".tube, #ballot").all()]
+        assert a["width"] == b["width"] > 250
+        assert b["y"] + b["height"] <= ballot["y"] <= height - ballot["height"], (width, height)

@@ -11,8 +11,11 @@ const SHORTEST_LOOP_S = 1;
 /** @param {Duel} duel */
 export const isOver = (duel) => duel.phase === "done" || duel.phase === "cancelled";
 
-/** @param {Duel} duel */
-export const isSecret = (duel) => duel.blind && !isOver(duel);
+/**
+ * A tournament plays a cancelled duel's answers again, so that stays secret.
+ * @param {Duel} duel
+ */
+export const isSecret = (duel) => duel.blind && (duel.tournament ? duel.phase !== "done" : !isOver(duel));
 
 /**
  * Changes whenever the screens must start afresh.
