@@ -1,6 +1,6 @@
 """The websocket broadcast beside its peers. Needs Linux, a C compiler and npm.
 
-It all takes about nine minutes; one part on one workload takes at most two. Set WORKLOADS to the folder of
+It all takes about ten minutes; one part on one workload takes at most two. Set WORKLOADS to the folder of
 the reference scripts, or to `house`. Unset, it is ../shared/workloads if that exists, and otherwise `house`.
 """
 
@@ -78,7 +78,7 @@ async def main(options):
     require_tools()
     peers.install()
     print(f"## Websocket broadcast\n\n{hardware()}. {peers.versions()}. {show.workloads_note()}", flush=True)
-    chosen = [peers.BUN_CHUNKS, peers.BUN_DEFLATE, peers.BUN_PLAIN, peers.BUN_OUR_PACE]
+    chosen = [peers.BUN_CHUNKS, peers.BUN_DEFLATE, peers.BUN_PLAIN, peers.BUN_LOOP, peers.BUN_OUR_PACE]
     async with show.serving() as server:
         ours = Ours(server)
         parts = {
@@ -89,7 +89,7 @@ async def main(options):
                 "Scripts that we did not tune on",
                 ours,
                 [show.house_workload(*pair) for pair in UNTUNED],
-                [peers.BUN_CHUNKS, peers.BUN_PLAIN],
+                [peers.BUN_CHUNKS, peers.BUN_LOOP],
                 bare=False,
             ),
             "capture": lambda: web_stress.capture_independence(server, show.workloads()[-1]),

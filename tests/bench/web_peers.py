@@ -5,7 +5,7 @@ import json
 import struct
 import subprocess
 import tempfile
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from glyphlive.broadcast.fanout import MAX_INTERVAL_S
 from tests.bench.crowd import HERE, answer, compiled, crowd, scratch, talking_to
@@ -24,6 +24,7 @@ class Peer:
     runtime: str
     batch_ms: float = 0
     deflate: bool = False
+    send_loop: bool = False
     target: float | None = None  # how many times less CPU we must use
     goal: float | None = None
     fewer_bytes: float | None = None
@@ -33,7 +34,13 @@ WS = Peer("Node `ws`, each chunk", "ws", target=8)
 BUN_CHUNKS = Peer("Bun, each chunk", "bun", target=10, goal=20)
 BUN_DEFLATE = Peer("Bun, 60 Hz batches, deflate", "bun", 1000 / 60, deflate=True, target=4)
 BUN_PLAIN = Peer("Bun, 60 Hz batches, plain", "bun", 1000 / 60, target=2, goal=3, fewer_bytes=2.5)
-BUN_OUR_PACE = Peer(f"Bun, our {MAX_INTERVAL_S * 1000:.0f} ms batches, plain", "bun", MAX_INTERVAL_S * 1000)
+BUN_LOOP = replace(BUN_PLAIN, name="Bun, 60 Hz batches, plain, send loop", send_loop=True)
+BUN_OUR_PACE = Peer(
+    f"Bun, our {MAX_INTERVAL_S * 1000:.0f} ms batches, plain, send loop",
+    "bun",
+    MAX_INTERVAL_S * 1000,
+    send_loop=True,
+)
 BARE = Peer("A bare C loop of our writes", "bare")
 BARE_LIMIT = 1.3
 
@@ -83,7 +90,7 @@ async def _play(peer, recording, viewers):
     with tempfile.NamedTemporaryFile("w", dir=scratch().name) as file:
         json.dump({"duel": recording.duel_id, "events": recording.events}, file)
         file.flush()
-        settings = json.dumps({"recording": file.name, "batch_ms": peer.batch_ms, "deflate": peer.deflate})
+        settings = json.dumps({"recording": file.name, **asdict(peer)})
         runtime = HERE / "node_modules/.bin/bun" if peer.runtime == "bun" else "node"
         command = [runtime, HERE / f"peers/{peer.runtime}.js", settings]
         cpu_s, zero, heard = await _measure(command, viewers, deflate=peer.deflate, samples=3)

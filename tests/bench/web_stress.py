@@ -4,12 +4,13 @@ import asyncio
 import itertools
 import re
 import time
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack
 
 from glyphlive.broadcast.messages import Keyframe, Output
 from glyphlive.duel.records import SIDES
 from tests.bench import show
 from tests.bench.crowd import crowd
+from tests.bench.lag import watching_lag
 from tests.bench.tables import met, ms, number, percentile, print_table
 from tests.bench.usage import measuring, rss_bytes, settled
 from tests.bench.web_cost import port_of
@@ -126,30 +127,14 @@ async def floods(server, viewers=200):
         async with crowd(port_of(server), viewers, samples=0), paced_viewer(f"{server.url}/ws") as stalled:
             stalled.bytes_per_s = 0
             before_bytes = rss_bytes(server.pid)
-            async with measuring(server.pid) as usage, _asking_health(server) as waits_s:
+            async with measuring(server.pid) as usage, watching_lag(server) as lag:
                 await show.play(server, show.Workload(name, code, code))
-        answers = f"{ms(percentile(waits_s, 50))} / {ms(max(waits_s))}"
-        rows.append([name, answers, f"{before_bytes / 1e6:.0f} MB", f"{usage.peak_rss_bytes / 1e6:.0f} MB"])
+        rows.append(
+            [name, ms(lag.worst_s), f"{before_bytes / 1e6:.0f} MB", f"{usage.peak_rss_bytes / 1e6:.0f} MB"]
+        )
         await settled(server.pid)
-    header = ["Both corners print", "/healthz p50 / worst", "Server's memory before", "At its peak"]
+    header = ["Both corners print", "Slowest answer to /healthz", "Server's memory before", "At its peak"]
     print_table(f"Floods, with {viewers} viewers and one who reads nothing", header, rows)
-
-
-@asynccontextmanager
-async def _asking_health(server):
-    waits_s = []
-
-    async def keep_asking():
-        while True:
-            began = time.monotonic()
-            await server.download("/healthz")
-            waits_s.append(time.monotonic() - began)
-            await asyncio.sleep(0.02)
-
-    async with asyncio.TaskGroup() as group:
-        asker = group.create_task(keep_asking())
-        yield waits_s
-        asker.cancel()
 
 
 def _clock_errors_s(events, side, started_at):

@@ -29,7 +29,7 @@ class Transcript:
         self.protocol.receive_data(data)
         assert not self.protocol.parser_exc, self.protocol.parser_exc
         for event in self.protocol.events_received():
-            if isinstance(event, Frame) and event.opcode is Opcode.TEXT:
+            if isinstance(event, Frame) and event.opcode in (Opcode.TEXT, Opcode.BINARY):
                 self.arrivals.append((at, _DECODER.decode(event.data)))
 
     def of(self, *types):

@@ -1,6 +1,8 @@
-// uWebSockets, through Bun: its native publish, no pings, and no message dropped for back-pressure.
+// uWebSockets, through Bun: no pings, and no message dropped for back-pressure. It uses the native publish,
+// or a loop that sends one Buffer to each socket, which costs half as much for large messages.
 import { serve, settings } from "./replay.js";
 
+const sockets = [];
 const server = Bun.serve({
   hostname: "127.0.0.1",
   port: 0,
@@ -10,8 +12,18 @@ const server = Bun.serve({
     backpressureLimit: 64 * 1024 * 1024,
     idleTimeout: 0,
     sendPings: false,
-    open: (socket) => socket.subscribe("show"),
+    open: (socket) => (settings.send_loop ? sockets.push(socket) : socket.subscribe("show")),
     message() {},
   },
 });
-await serve(server.port, (message) => server.publish("show", message, settings.deflate));
+
+function publish(message) {
+  server.publish("show", message, settings.deflate);
+}
+
+function sendToEach(message) {
+  const data = Buffer.from(message);
+  for (const socket of sockets) socket.sendBinary(data, settings.deflate);
+}
+
+await serve(server.port, settings.send_loop ? sendToEach : publish);

@@ -11,7 +11,7 @@ const encode = (batch) => JSON.stringify({ type: "output", duel, events: batch }
 // One turn of the event loop for each chunk, as when a server reads them from a PTY.
 async function eachChunk(publish, elapsedMs) {
   for (const event of events) {
-    while (elapsedMs() < event[1] * 1000) await sleep(event[1] * 1000 - elapsedMs());
+    for (let waitMs; (waitMs = event[1] * 1000 - elapsedMs()) > 0; ) await sleep(waitMs);
     publish(encode([event]));
     await nextTurn();
   }
