@@ -8,7 +8,7 @@ import msgspec
 import typer
 from rich.table import Table
 
-from glyphlive.cli.options import ConfigFile, Data, console, plain
+from glyphlive.cli.options import ConfigFile, Data, console, plain, print_json
 from glyphlive.datadir import Home
 from glyphlive.duel.records import Kind
 from glyphlive.errors import BadInput
@@ -89,10 +89,6 @@ def print_table(header: list[str], rows: list[list[str]]) -> None:
     for name, *figures in rows:
         table.add_row(plain(name), *figures)
     console.print(table)
-
-
-def print_json(value: object) -> None:
-    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
 
 
 def _rate_file(path: Path) -> Leaderboard:

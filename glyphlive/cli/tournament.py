@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from glyphlive.cli.brackets import notes, print_list, print_report, progress_bar
-from glyphlive.cli.options import ConfigFile, Data, VaultDir, plain, run
-from glyphlive.cli.ratings import print_json
+from glyphlive.cli.options import ConfigFile, Data, VaultDir, plain, print_json, run
 from glyphlive.datadir import Home
 from glyphlive.duel.contestants import parse_contestant
 from glyphlive.duel.records import Kind

@@ -126,6 +126,9 @@ async def test_only_the_presenter_pauses_resumes_and_cancels(tmp_path, provider)
         second = await voting(server, first.id)
         await server.act(second.id, "cancel")
         assert (await settled(server, tournament_id))["bracket"]["played"] == 1
+        assert "mock/" not in json.dumps(
+            await server.get(f"/api/duels/{second.id}")
+        )  # it will be played again
 
         await server.call("POST", f"{path}/resume")
         await voting(server, second.id)
