@@ -42,7 +42,8 @@ class View:
         )
 
     def cells_unlike(self, other: "View") -> NDArray[np.bool_]:
-        return _differ(self.ink, other.ink) | _differ(self.paper, other.paper) | (self.chars != other.chars)
+        recoloured = _differ(self.ink, other.ink) | _differ(self.paper, other.paper)
+        return np.asarray(recoloured | (self.chars != other.chars))
 
     def colours(self) -> NDArray[np.int16]:
         """The colours of what is lit, at five bits a channel, with repeats."""

@@ -13,7 +13,7 @@ from PIL import Image, ImageSequence
 
 from glyphlive.errors import BadInput, TooLarge
 from glyphlive.limits import CAST_BYTES
-from glyphlive.picture.convert import cast_file_to_gif
+from glyphlive.picture.convert import cast_files_to_gif
 from glyphlive.picture.gif import render_gif
 from glyphlive.picture.thumbnail import thumbnail
 from glyphlive.terminal.cast import encode_cast
@@ -54,7 +54,7 @@ def converted(tmp_path, source):
     if isinstance(source, str):
         (tmp_path / "in.cast").write_text(source)
         source = tmp_path / "in.cast"
-    cast_file_to_gif(source, tmp_path / "out.gif", lambda share: None)
+    cast_files_to_gif([source], tmp_path / "out.gif", lambda share: None)
     return played((tmp_path / "out.gif").read_bytes())
 
 
@@ -190,23 +190,33 @@ def test_asciinemas_own_casts(tmp_path):
     assert all(len(colours(frames[-1][0][:HEIGHT])) > 1 for frames in gifs.values())
 
 
+def test_two_casts_of_different_sizes_at_a_lower_rate(tmp_path):
+    sources, target = [tmp_path / "small.cast", tmp_path / "busy.cast"], tmp_path / "out.gif"
+    sources[0].write_text('{"version": 2, "width": 1, "height": 1}')
+    sources[1].write_bytes(encode_cast([(n / 50, str(n)) for n in range(51)], 0))
+    cast_files_to_gif(sources, target, print, fps=5)
+    assert [(pixels.shape, delay) for pixels, delay in played(target.read_bytes())] == [
+        ((476, 1436, 3), 200)
+    ] * 6
+
+
 def test_a_refusal_leaves_the_files_as_they_were(tmp_path):
     source, target = tmp_path / "in.cast", tmp_path / "out.gif"
     target.write_bytes(b"precious")
-    source.write_bytes(encode_cast([(0, "x")], 0))
+    source.write_bytes(encode_cast([(0, "x"), (1, "y")], 0))
 
     def interrupt(share):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        cast_file_to_gif(source, target, interrupt)
+        cast_files_to_gif([source], target, interrupt)
     with pytest.raises(BadInput, match=r"must end in \.gif"):
-        cast_file_to_gif(source, source, print)
+        cast_files_to_gif([source], source, print)
     with pytest.raises(BadInput, match="Cannot write"):
-        cast_file_to_gif(source, tmp_path / "missing/out.gif", print)
+        cast_files_to_gif([source], tmp_path / "missing/out.gif", print)
     os.truncate(source, CAST_BYTES + 1)
     with pytest.raises(TooLarge, match="200 MB"):
-        cast_file_to_gif(source, target, print)
+        cast_files_to_gif([source], target, print)
     assert (sorted(tmp_path.iterdir()), target.read_bytes()) == ([source, target], b"precious")
 
 
