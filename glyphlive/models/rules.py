@@ -4,6 +4,7 @@ Both are read from the vault for every call, so a change binds at once, in every
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -40,15 +41,16 @@ class HomeOnly(Struct, frozen=True, kw_only=True):
         return _fold(domain or "") in (*UNKNOWN_DOMAINS, *map(_fold, self.domains))
 
     def covers_path(self, path_in_vault: str) -> bool:
-        path = PurePosixPath(path_in_vault.casefold())
-        folders = (folder.replace("\\", "/").strip(" /").casefold() for folder in self.folders)
+        path = PurePosixPath(_bare(path_in_vault))
+        folders = (_bare(folder).replace("\\", "/").strip(" /") for folder in self.folders)
         return any(path.is_relative_to(folder) for folder in folders)
 
     def name_in(self, text: str) -> str | None:
         """The first Home Only name that the text mentions."""
-        folded = text.casefold() if self.names else ""
+        folded = _bare(text) if self.names else ""
         for name in self.names:
-            words = r"[\W_]+".join(map(re.escape, name.casefold().split()))
+            parts = re.findall(r"[^\W_]+", _bare(name)) or _bare(name).split()  # it may be only a symbol
+            words = r"[\W_]+".join(map(re.escape, parts))
             if words and re.search(rf"(?<![a-z0-9]){words}(?![a-z0-9])", folded):
                 return name
         return None
@@ -143,8 +145,13 @@ def suspensions(events: Iterable[AdverseEvent], now_ms: float) -> list[Suspensio
     return [suspension for suspension in found if suspension]
 
 
+def _bare(text: str) -> str:
+    """Without case or accents, in whichever Unicode form it was typed."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()
+
+
 def _fold(domain: str) -> str:
-    return re.sub(r"[\s_]+", "-", domain.strip().casefold())
+    return re.sub(r"[\s_]+", "-", _bare(domain).strip())
 
 
 def _host_of(entry: str) -> str | None:
