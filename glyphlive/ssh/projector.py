@@ -125,7 +125,7 @@ class Projector:
     def _live_shot(self, side: Side) -> Shot:
         grid = self._hub.screen(side).grid()
         if side not in self._live or self._live[side].grid is not grid:
-            shot = self._live[side] = Shot(object(), lambda: grid)
+            shot = self._live[side] = Shot(lambda: grid)
             if shot.fullness >= (self._fullest[side].fullness if side in self._fullest else 1):
                 self._fullest[side] = shot
         return self._live[side]

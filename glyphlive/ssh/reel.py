@@ -82,4 +82,4 @@ def _unpack(screen: bytes) -> Grid:
 @lru_cache(maxsize=32)
 def _shot(screen: bytes) -> Shot:
     """Named for its content, so that its patches are found again on the loop's next lap."""
-    return Shot((hash(screen), len(screen)), partial(_unpack, screen))
+    return Shot(partial(_unpack, screen), (hash(screen), len(screen)))

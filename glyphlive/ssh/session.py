@@ -88,8 +88,8 @@ class Session(asyncssh.SSHServerSession[bytes]):
             async with aclosing(answer(command or "", self._studio.audience, self._desks)) as pieces:
                 async for piece in pieces:
                     await _room_on(wire)
-                    wire.write(piece.replace(b"\n", line_end))
-                    wire.flush()
+                    wire.prepare(piece.replace(b"\n", line_end))
+                    wire.send()
         except GlyphError as error:
             self._fail(str(error), line_end)
         except TimeoutError:

@@ -13,6 +13,7 @@ from glyphlive.errors import GlyphError
 from glyphlive.ssh.paint.depth import Depth
 from glyphlive.ssh.painter import Painter
 from glyphlive.ssh.projector import Replay, Screening
+from glyphlive.ssh.scene.state import View
 from glyphlive.ssh.viewer import Link, Viewer
 from glyphlive.terminal.frames import PAUSE_S
 
@@ -129,29 +130,34 @@ class Studio:
         while due:
             # All the sends come together, as each may hand the core to another process and cool the caches.
             for link in self._prepare_slice(due, now, capped):
-                link.flush()
+                link.send()
             await asyncio.sleep(0)
 
     def _prepare_slice(self, due: list[Viewer], now: float, capped: bool) -> list[Link]:
         """Takes viewers from `due`. Returns the links that have something to send."""
         links: list[Link] = []
-        ends_at = time.monotonic() + SLICE_S
-        while due and len(links) < SLICE_VIEWERS and time.monotonic() < ends_at:
+        painter, clock = self._painter, time.monotonic
+        ends_at = clock() + SLICE_S
+        while due and len(links) < SLICE_VIEWERS and clock() < ends_at:
             viewer = due.pop()
+            link, view, screening = viewer.link, viewer.view, painter.stage
             if viewer not in self.viewers:
                 continue
-            if not viewer.link.ready() or (capped and not viewer.allowance.available(now)):
+            if not link.ready() or (capped and not viewer.allowance.available(now)):
                 self._pass_over(viewer, now)
                 continue
             try:
-                data = self._paint(viewer, now)
+                if view.notice or viewer.replay:
+                    view, screening = self._private_show(viewer, now)
+                viewer.shown, data = painter.update(viewer.shown, viewer.size, view, screening)
             except Exception:  # one window that cannot be painted must not freeze the others
                 log.exception("A window of %d×%d could not be painted", *viewer.size)
                 viewer.leave("Your window could not be painted. The server's log says why.\r\n")
                 continue
+            viewer.served_at = now
             if data:
-                viewer.link.write(data)
-                links.append(viewer.link)
+                link.prepare(data)
+                links.append(link)
                 if capped:
                     viewer.allowance.spend(len(data))
         return links
@@ -162,18 +168,14 @@ class Studio:
         if now - viewer.served_at > STALLED_S:
             viewer.shown = None  # which would keep its screens in memory
 
-    def _paint(self, viewer: Viewer, now: float) -> bytes:
-        view, screening = viewer.view, self._painter.stage
-        if view.notice or viewer.replay:
-            self._owed.add(viewer)
-            replayed = viewer.replay and self._replayed(viewer, viewer.replay, now)
-            viewer.forget_old_notice(now)
-            loading = viewer.replay and not replayed
-            view = viewer.view._replace(notice="Loading the replay…") if loading else viewer.view
-            screening = replayed or screening
-        viewer.served_at = now
-        viewer.shown, data = self._painter.update(viewer.shown, viewer.size, view, screening)
-        return data
+    def _private_show(self, viewer: Viewer, now: float) -> tuple[View, Screening]:
+        """A replay or a notice moves on by itself, whatever the stage does."""
+        self._owed.add(viewer)
+        replayed = viewer.replay and self._replayed(viewer, viewer.replay, now)
+        viewer.forget_old_notice(now)
+        if viewer.replay and not replayed:
+            return viewer.view._replace(notice="Loading the replay…"), self._painter.stage
+        return viewer.view, replayed or self._painter.stage
 
     def _replayed(self, viewer: Viewer, replay: Replay, now: float) -> Screening | None:
         found = self._painter.projector.replay(replay, now)

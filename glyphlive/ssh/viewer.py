@@ -39,10 +39,12 @@ class Link(Protocol):
     def ready(self) -> bool:
         """Whether it has taken enough of what it was sent to be sent more."""
 
-    def write(self, data: bytes) -> None:
-        """`flush` must follow before anything else runs."""
+    def prepare(self, data: bytes) -> None:
+        """The quick way to write, for a link that is ready. `send` must follow before anything else runs."""
 
-    def flush(self) -> None: ...
+    def send(self) -> None: ...
+
+    def write(self, data: bytes) -> None: ...
 
     def close(self) -> None: ...
 
@@ -66,7 +68,6 @@ class Viewer:
         self._voting = False
         self._left = False
         link.write(ENTER)
-        link.flush()
 
     def resize(self, cols: int, rows: int) -> None:
         """A size beyond any real window is wrong, so nothing is centred in it."""
@@ -89,7 +90,6 @@ class Viewer:
             self._left = True
             self._studio.dismiss(self)
             self.link.write(LEAVE + farewell.encode())
-            self.link.flush()
             self.link.close()
 
     def tell(self, notice: str) -> None:

@@ -79,11 +79,15 @@ class _Terminal:
     def ready(self) -> bool:
         return not self.unsent
 
-    def write(self, data: bytes) -> None:
+    def prepare(self, data: bytes) -> None:
         self.unsent += data
 
-    def flush(self) -> None:
+    def send(self) -> None:
         self._loop.add_writer(STDOUT, self._drain)
+
+    def write(self, data: bytes) -> None:
+        self.prepare(data)
+        self.send()
 
     def close(self) -> None:
         self._closed.set()

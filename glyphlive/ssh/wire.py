@@ -1,10 +1,10 @@
 """An SSH channel as a viewer's link. This is the one module that reaches into asyncssh's private state.
 
 It does so for three things that asyncssh does not offer: to have a say in the cipher, to see that a viewer is
-behind before their whole window is full, and to cut a frame into packets once for all its viewers. Keys and
-nonces stay with asyncssh.
+behind before their whole window is full, and to cut a frame into packets once and seal them cheaply.
 """
 
+import asyncio
 import math
 import socket
 import struct
@@ -14,7 +14,10 @@ from typing import Any
 
 import asyncssh
 from asyncssh.constants import MSG_CHANNEL_DATA, MSG_KEXINIT
+from asyncssh.crypto import GCMCipher
+from asyncssh.encryption import GCMEncryption
 from asyncssh.packet import SSHPacket
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from glyphlive.limits import BACKLOG_BYTES, BACKLOG_S
 
@@ -24,6 +27,7 @@ SMALLEST_PACKET_BYTES = 1024
 
 _CHEAPEST_CIPHER = b"aes128-gcm@openssh.com"
 _OPENSSH = "SSH-2.0-OpenSSH"
+_NONCE = struct.Struct(">IQ")
 _LENGTH = struct.Struct(">I")
 _DATA_HEADER = struct.Struct(">BBII")  # length of padding, message, channel, length of data (RFC 4253, 4254)
 _LEAST_PADDING_BYTES = 4
@@ -66,78 +70,94 @@ class Wire:
 
     def __init__(self, channel: asyncssh.SSHServerChannel[bytes]) -> None:
         self._channel = channel
-        self._connection: asyncssh.SSHServerConnection = channel.get_extra_info("connection")
+        self._connection: Any = channel.get_extra_info("connection")
+        self._transport: asyncio.Transport = self._connection._transport
+        self._encryption: Any = None
         self._sealed: list[bytes] = []
         channel.get_extra_info("socket").setsockopt(
             socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, UNSENT_BYTES
         )
+        self._window_bytes, self._sent_bytes = channel._send_window, 0
+        self._backlog = _Backlog()
         # OpenSSH reopens the window as its terminal reads. Other clients may wait until half of it is used.
         reopens_early = channel.get_extra_info("client_version").startswith(_OPENSSH)
-        self._window_bytes = channel._send_window
-        self._backlog = _Backlog(channel._send_pktsize * 4) if reopens_early else None
-        self._sent_bytes = 0
+        self._slack_bytes = min(channel._send_pktsize * 4, UNREAD_BYTES) if reopens_early else math.inf
 
     def ready(self) -> bool:
-        transport, window_bytes = self._connection._transport, self._channel._send_window
-        return (
-            transport is not None
-            and window_bytes > 0
-            and not (transport.get_write_buffer_size() or self._has_queue())
-            and (
-                self._backlog is None
-                or self._backlog.allows(self._sent_bytes, self._window_bytes - window_bytes)
-            )
-        )
+        channel, transport = self._channel, self._transport
+        unread_bytes = self._window_bytes - channel._send_window
+        if transport.is_closing() or transport.get_write_buffer_size() or channel._send_buf:
+            return False
+        if unread_bytes > self._slack_bytes and not self._backlog.allows(self._sent_bytes, unread_bytes):
+            return False
+        return channel._send_state == "open" and self._connection._kex_complete is True
+
+    def prepare(self, data: bytes) -> None:
+        channel, connection, size_bytes = self._channel, self._connection, len(data)
+        # Another session on the connection might send between this and `send`, out of its turn.
+        if size_bytes > channel._send_window or len(connection._channels) > 1:
+            self.write(data)
+            return
+        if connection._send_encryption is not self._encryption:
+            self._take_up_keys()
+        number, sealed, seal = connection._send_seq, self._sealed, self._encryption.encrypt_packet
+        packets = _packets(data, self._format)
+        for length, packet in packets:
+            sealed += seal(number, length, packet)
+            number = (number + 1) & 0xFFFFFFFF
+        connection._send_seq = number
+        connection._rekey_bytes_sent += size_bytes
+        connection._rekey_packets_sent += len(packets)
+        channel._send_window -= size_bytes
+        self._sent_bytes += size_bytes
+
+    def send(self) -> None:
+        if self._sealed:
+            self._transport.write(b"".join(self._sealed))
+            self._sealed.clear()
 
     def write(self, data: bytes) -> None:
-        channel, connection = self._channel, self._connection
-        encryption = connection._send_encryption
-        if channel._send_state != "open" or encryption is None:
-            return
-        self._sent_bytes += len(data)
-        # Another session on the connection might send between this and the flush, out of its turn.
-        if self._has_queue() or len(data) > channel._send_window or len(connection._channels) > 1:
-            channel.write(data)
-            return
-        for length, packet in _packets(
-            data,
-            channel._send_chan,
-            channel._send_pktsize,
-            connection._send_enchdrlen,
-            connection._send_blocksize,
-        ):
-            self._sealed += encryption.encrypt_packet(connection._send_seq, length, packet)
-            connection._send_seq = (connection._send_seq + 1) & 0xFFFFFFFF
-            connection._rekey_bytes_sent += len(packet)
-            connection._rekey_packets_sent += 1
-        channel._send_window -= len(data)
-
-    def flush(self) -> None:
-        transport = self._connection._transport
-        if transport is not None and not transport.is_closing():
-            transport.write(b"".join(self._sealed))
-        self._sealed.clear()
+        if self._channel._send_state == "open" and not self._transport.is_closing():
+            self._sent_bytes += len(data)
+            self._channel.write(data)
 
     def close(self) -> None:
         self._channel.exit(0)
 
-    def _has_queue(self) -> bool:
-        """Whether asyncssh holds, or in a key exchange would hold, data that must go first."""
-        connection = self._connection
-        return bool(self._channel._send_buf or connection._deferred_packets or not connection._kex_complete)
+    def _take_up_keys(self) -> None:
+        channel, connection = self._channel, self._connection
+        if isinstance(connection._send_encryption, GCMEncryption):
+            connection._send_encryption = _Gcm(connection._send_encryption._cipher)
+        self._encryption = connection._send_encryption
+        self._format = (
+            channel._send_chan, channel._send_pktsize, connection._send_enchdrlen, connection._send_blocksize
+        )  # fmt: skip
+
+
+class _Gcm:
+    """Takes the place of asyncssh's AES-GCM for sending, which sets up its key again for every packet.
+
+    All of the connection's packets then pass through here, so there is still one counter (RFC 5647, 7.1).
+    """
+
+    def __init__(self, cipher: GCMCipher) -> None:
+        self._encrypt = AESGCM(cipher._key).encrypt
+        self._fixed, self._counter = _NONCE.unpack(cipher._iv)
+
+    def encrypt_packet(self, _number: int, length: bytes, packet: bytes) -> tuple[bytes, bytes]:
+        nonce = _NONCE.pack(self._fixed, self._counter)
+        self._counter = (self._counter + 1) & 0xFFFFFFFFFFFFFFFF
+        return length, self._encrypt(nonce, packet, length)
 
 
 class _Backlog:
     """Holds what a terminal has not yet read to about what it reads in BACKLOG_S."""
 
-    def __init__(self, slack_bytes: int) -> None:
-        """A client that keeps up may still leave `slack_bytes` unacknowledged."""
-        self._slack_bytes, self._most_bytes = slack_bytes, float(UNREAD_BYTES)
+    def __init__(self) -> None:
+        self._most_bytes = float(UNREAD_BYTES)
         self._marked_at, self._marked_bytes = -math.inf, 0
 
     def allows(self, sent_bytes: int, unread_bytes: int) -> bool:
-        if unread_bytes <= min(self._slack_bytes, UNREAD_BYTES):
-            return True
         now, read_bytes = time.monotonic(), sent_bytes - unread_bytes
         elapsed_s = now - self._marked_at
         if elapsed_s >= BACKLOG_S / 2:
@@ -150,10 +170,9 @@ class _Backlog:
 
 
 @lru_cache(maxsize=64)
-def _packets(
-    data: bytes, channel: int, most_bytes: int, covered_header_bytes: int, block_bytes: int
-) -> list[tuple[bytes, bytes]]:
+def _packets(data: bytes, format: tuple[int, int, int, int]) -> list[tuple[bytes, bytes]]:
     """Each packet's length field and the rest of it, ready to be encrypted."""
+    channel, most_bytes, covered_header_bytes, block_bytes = format
     packets = []
     for start in range(0, len(data), most_bytes):
         piece = data[start : start + most_bytes]

@@ -83,7 +83,8 @@ def report(workload, ours, tmux):
     growth = added_s["50 sizes"] / added_s["one size"]
     verdicts = {"one size": "", "50 sizes": f"{times(growth)} ({met('at most 2×', growth <= 2)})"}
     rows = [
-        [f"glyphlive, {name}", VIEWERS, ms(added_s[name]), kb(cost.received_bytes), number(cost.fps), verdicts[name]]
+        [f"glyphlive, {name}", VIEWERS, ms(added_s[name]), kb(cost.received_bytes), number(cost.fps),
+         verdicts[name]]
         for name, cost in ours.items()
         if name in CROWDS
     ]  # fmt: skip
@@ -98,7 +99,7 @@ def report(workload, ours, tmux):
         rows.append(["tmux", count, ms(each_s), kb(tmux[count].received_bytes), behind, verdict])
     print_table(
         f"SSH viewers, {workload.name} workload",
-        ["Server", "Viewers", "CPU per added viewer", "Sent to one", "Frames a second", "Against our one size"],
+        ["Server", "Viewers", "CPU per added viewer", "Sent to one", "Frames a second", "Against one size"],
         rows,
         f"With nobody watching, the duel cost us {ms(ours['nobody'].cpu_s)}.",
     )  # fmt: skip
@@ -119,7 +120,7 @@ async def lecture_hall():
                     rows.append([count, *(joined if count == HALL else ("", "")), workload.name, *figures])
     print_table(
         "A lecture hall over SSH",
-        ["SSH viewers", "All in after", "Memory each", "Workload", "Frames a second", "Web delay, p50", "p99"],
+        ["SSH viewers", "All in after", "Memory each", "Workload", "Frames a second", "Web delay p50", "p99"],
         rows,
         "All the handshakes begin at once, from one address. The delay is one websocket viewer's, meanwhile.",
     )  # fmt: skip

@@ -132,8 +132,9 @@ async def tmux_server():
     with tempfile.TemporaryDirectory(prefix="glyphlive-tmux-") as folder:
         tmux = Tmux(folder)
         await tmux.run(
-            *f"new-session -d -x {2 * COLS + 1} -y {ROWS} cat ; set -g status off ; set -g remain-on-exit on ; "
-            f"resize-window -x {2 * COLS + 1} -y {ROWS} ; split-window -h cat".split()
+            *f"new-session -d -x {2 * COLS + 1} -y {ROWS} cat ; set -g status off ; "
+            f"set -g remain-on-exit on ; resize-window -x {2 * COLS + 1} -y {ROWS} ; "
+            "split-window -h cat".split()
         )
         try:
             sizes = await tmux.run("list-panes", "-F", "#{pane_width}x#{pane_height}")

@@ -28,7 +28,7 @@ SMALL = (38, 11)  # as in a window of 80×24
 def shot(text):
     screen = Screen()
     screen.feed(text)
-    return Shot(object(), screen.grid)
+    return Shot(screen.grid)
 
 
 def scribble(dice, glyphs=GLYPHS):

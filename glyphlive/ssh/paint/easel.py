@@ -24,10 +24,13 @@ _CELL_BYTES = 13
 
 
 class Shot:
-    """A corner's screen at one instant. Shots with equal names are the same screen."""
+    """A corner's screen at one instant. Shots with equal names are the same screen.
 
-    def __init__(self, name: Hashable, load: Callable[[], Grid]) -> None:
-        self.name = name
+    A live screen has no name to give, since it never comes round again.
+    """
+
+    def __init__(self, load: Callable[[], Grid], name: Hashable = None) -> None:
+        self.name, self.recurs = name or object(), name is not None
         self._load = load
 
     @cached_property
@@ -86,10 +89,11 @@ class Easel:
     def __init__(self) -> None:
         self._grids: _Cache[Grid] = _Cache(GRID_CACHE_BYTES)
         self._patches: _Cache[list[Patch]] = _Cache(PATCH_CACHE_BYTES)
+        self._passing: _Cache[list[Patch]] = _Cache(PATCH_CACHE_BYTES)  # of live screens, for one beat
         self._motions: dict[Hashable, list[Patch]] = {}
 
     def begin_beat(self) -> None:
-        self._motions.clear()
+        self._passing, self._motions = _Cache(PATCH_CACHE_BYTES), {}
 
     def motion(self, before: tuple[Framed, ...], after: tuple[Framed, ...], depth: Depth) -> list[Patch]:
         """A patch for each pane."""
@@ -107,11 +111,13 @@ class Easel:
         scaled = isinstance(before, Framed) and before.pan is None
         sheet = (scaled and isinstance(after, Framed) and after.company) or sheet_of(size)
         key = before and before.name, after.name, sheet.sizes, depth
-        patches = self._patches.get(key)
+        passing = isinstance(after, Framed) and not after.shot.recurs
+        kept = self._passing if passing else self._patches
+        patches = kept.get(key)
         if patches is None:
             old = self._grid(before, sheet, depth) if before else blank_grid(*size)
             patches = make_patches(old, self._grid(after, sheet, depth), sheet)
-            self._patches.put(key, patches, sum(patch.size_bytes for patch in patches))
+            kept.put(key, patches, sum(patch.size_bytes for patch in patches))
         return patches[sheet.sizes.index(size)]
 
     def _grid(self, picture: Picture, sheet: Sheet, depth: Depth) -> Grid:
@@ -119,7 +125,8 @@ class Easel:
         grid = self._grids.get(key)
         if grid is None:
             grid = reduce(picture.draw(sheet), depth)
-            self._grids.put(key, grid, grid.chars.size * _CELL_BYTES)
+            if not (isinstance(picture, Framed) and grid is picture.shot.grid):
+                self._grids.put(key, grid, grid.chars.size * _CELL_BYTES)
         return grid
 
 
