@@ -3,11 +3,12 @@
 import asyncio
 import hashlib
 import random
+import time
 
 import nats as nats_client
 
 from glyphlive.archive import Archive
-from glyphlive.audience import Artifact
+from glyphlive.audience import Artifact, HistoryQuery
 from glyphlive.broadcast.bus import wire
 from glyphlive.errors import Unauthorized
 from tests.support.bus import relaying
@@ -28,6 +29,7 @@ async def test_an_edge_answers_as_its_origin_does(origin, edge):
     names = ["a.cast", "b.gif", "duel.gif", "a.png", "a.code", "duel.diff", "a.frames", "c.cast"]
     paths = [
         *("/", "/stage", f"/duels/{duel_id}", "/leaderboard", "/api/leaderboard?kind=glsl"),
+        "/api/leaderboard.csv",
         *("/api/duels?limit=1", "/api/duels?before=x", "/api/duels/nope", f"/api/duels/{'é' * 500}/a.cast"),
         *(f"/api/duels/{duel_id}{tail}" for tail in ["", "/votes", *(f"/{name}" for name in names)]),
     ]
@@ -102,6 +104,15 @@ async def test_a_large_file_crosses_once_for_a_crowd_and_goes_with_its_duel(orig
     assert reads == ["a.gif"]
     await origin.call("DELETE", f"/api/duels/{duel_id}")
     await edge.call("GET", path, status=404)
+
+
+async def test_a_crowd_that_keeps_asking_reaches_the_origin_ten_times_a_second(edge, monkeypatch):
+    history, asked = Archive.history, []
+    monkeypatch.setattr(Archive, "history", lambda *call: asked.append(call) or history(*call))
+    began = time.monotonic()
+    for _ in range(15):
+        await asyncio.gather(*(edge.edge.audience.history(HistoryQuery()) for _ in range(100)))
+    assert len(asked) == 15 and time.monotonic() - began > 0.45
 
 
 async def test_a_request_under_way_is_refused_as_soon_as_the_broker_goes(nats, edge, monkeypatch):

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
-from cachetools import LRUCache
+from cachetools import LRUCache, TTLCache
 
 from glyphlive import errors
 from glyphlive.audience import Artifact, History, HistoryQuery
@@ -23,6 +23,9 @@ Value = TypeVar("Value")
 CACHE_BYTES = 256 * 1024**2
 CACHE_ENTRY_BYTES = 1024  # so that tiny files count too
 RENDER_S = 120.0
+GATHER_S = 0.1  # under a crowd, requests wait this long for others to join them
+EAGER_LOOKUPS = 10  # of one thing, with no second's rest between them
+WORTHWHILE_ERRANDS = 100
 LOOKUPS_AT_ONCE = 256
 DOWNLOADS_AT_ONCE = 4
 ERRAND_BYTES = 384  # the most that one takes, once its words are clipped
@@ -40,6 +43,7 @@ class BusAudience:
         self._asker = asker
         self._shared: Shared[Any] = Shared()
         self._lookups = 0
+        self._repeats: TTLCache[wire.Lookup, int] = TTLCache(LOOKUPS_AT_ONCE, 1.0)
         self._downloads = asyncio.Semaphore(DOWNLOADS_AT_ONCE)
         self._artifacts: LRUCache[tuple[wire.GetArtifact, bytes], Artifact] = LRUCache(CACHE_BYTES, _weight)
         self._errands: deque[tuple[wire.Errand, asyncio.Future[wire.Answer]]] = deque()
@@ -83,7 +87,8 @@ class BusAudience:
         try:
             while True:
                 await self._errands_due.wait()
-                count = min(len(self._errands), max(1, self._asker.request_bytes // ERRAND_BYTES))
+                most = max(1, self._asker.request_bytes // ERRAND_BYTES)
+                count = min(len(self._errands), most)
                 batch = [self._errands.popleft() for _ in range(count)]
                 if not self._errands:
                     self._errands_due.clear()
@@ -91,6 +96,8 @@ class BusAudience:
                 for (_, waiter), answer in zip(batch, answers, strict=True):
                     if not waiter.done():
                         waiter.set_result(answer)
+                if 1 < count < min(most, WORTHWHILE_ERRANDS):
+                    await asyncio.sleep(GATHER_S)
         finally:
             await self._shared.close()
 
@@ -116,7 +123,10 @@ class BusAudience:
         if self._lookups >= LOOKUPS_AT_ONCE:
             raise TooMany("The server is busy. Try again in a moment.")
         self._lookups += 1
+        repeats = self._repeats[lookup] = self._repeats.get(lookup, 0) + 1
         try:
+            if repeats > EAGER_LOOKUPS:
+                await asyncio.sleep(GATHER_S)
             data = await self._asker.ask(lookup, timeout_s)
         finally:
             self._lookups -= 1
