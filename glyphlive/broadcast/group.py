@@ -3,7 +3,6 @@
 import math
 import socket
 from collections.abc import Callable
-from typing import Self
 
 from glyphlive.broadcast.connection import UNSENT_BYTES, send_to_all
 from glyphlive.broadcast.counters import Counters
@@ -17,7 +16,7 @@ POLL_S = 0.02  # for what no message announces: a straggler draining, the bandwi
 
 class Group:
     def __init__(
-        self, feed: Feed, counters: Counters, on_leaving: Callable[[Self], None], now: float
+        self, feed: Feed, counters: Counters, on_leaving: Callable[["Group"], None], now: float
     ) -> None:
         self.feed = feed
         self.served_at = -math.inf
