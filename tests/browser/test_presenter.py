@@ -52,7 +52,7 @@ async def test_a_new_endpoint_and_the_form_survive_a_second_page_and_a_restart(b
         await form.get_by_label("Token budget").fill("3210")
         await picker(first, "B").get_by_label("Source").select_option("/script")
         await picker(first, "B").get_by_label("Code", exact=True).fill(flashcards(200, frames=2))
-        await first.get_by_label("Preset").select_option(label="Campfire")
+        await first.locator("#preset").select_option(label="Campfire")
         await first.get_by_label("Blind vote").uncheck()
         await first.get_by_label("Total bandwidth cap").fill("40")
         await first.keyboard.press("Enter")
@@ -67,7 +67,7 @@ async def test_a_new_endpoint_and_the_form_survive_a_second_page_and_a_restart(b
 
     async with running(tmp_path) as server:
         page = await open_private_page(browser, server, **LAPTOP)
-        await expect(page.get_by_label("Preset").locator(":checked")).to_have_text("Campfire")
+        await expect(page.locator("#preset :checked")).to_have_text("Campfire")
         await page.locator("#next").dblclick()
         await expect(page.locator("#headline")).to_have_text("Void")
         await expect(page.locator("#notices")).to_contain_text(re.compile("mine/alpha: .*key"))
@@ -93,7 +93,7 @@ async def test_thinking_is_offered_only_where_it_does_something(browser, provide
         await model.fill("plain")
         await model.blur()
         await expect(thinking).to_be_hidden()
-        await saved(server, lambda settings: settings["draft"]["a"] == {"model": "mock/plain"})
+        await saved(server, lambda settings: (settings["draft"] or {}).get("a") == {"model": "mock/plain"})
 
 
 async def test_queue_cancel_replay_for_everyone_rematch_and_delete(browser, server):

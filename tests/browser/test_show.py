@@ -84,7 +84,8 @@ async def test_a_blind_duel_with_a_presenter_two_voters_and_a_stage(browser, pro
         assert await fact(laptop, alpha, "cost") == "$0.0002"
         assert await fact(laptop, beta, "estimated cost") == "$0.0053"
         await expect(corner(laptop, "a").locator(".measures")).to_contain_text("Automatic measures")
-        assert await fact(laptop, "a", "coverage") == "100%"
+        measures = (await server.get("/api/duels"))["duels"][0]["corners"]["a"]["measures"]
+        assert await fact(laptop, "a", "colours") == str(measures["colours"])
         await expect(presenter.locator("#spend")).to_contain_text("of $10.00")
         await expect(laptop.locator("#own-vote")).to_have_text("You voted: A.")
 

@@ -53,6 +53,7 @@ export class Sources {
     for (const tab of find("#source-tabs").children) tab.ariaPressed = String(tab.textContent === chosen);
     find("#inline-choice").hidden = chosen === "Code";
     const render = ++this.#renders;
+    if (chosen !== "Code") fill(find("#source-view"), [el("p", { class: "empty" }, "Comparing…")]);
     const content = await attempt(view());
     if (render === this.#renders) fill(find("#source-view"), [content]);
   }
