@@ -54,7 +54,7 @@ export class CornerView {
   draw(duel, t, film, progress) {
     const corner = duel.corners[this.#side];
     const composing = isComposing(duel, corner, progress);
-    this.#composer.root.hidden = !composing;
+    this.#composer.root.toggleAttribute("hidden", !composing); // `hidden =` would restyle on every frame
     if (composing) this.#composer.draw(duel, corner, progress);
     if (this.#pane instanceof ShaderPane) this.#pane.draw(t);
     else this.#pane?.draw(film.screenAt(t));

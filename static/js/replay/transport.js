@@ -20,6 +20,7 @@ const SKIP_S = 0.5;
 
 export class Transport {
   #deck;
+  #root = find("#transport");
   #play = find("#play");
   #scrubber = find("#scrubber", HTMLInputElement);
   #speed = find("#speed", HTMLSelectElement);
@@ -60,7 +61,7 @@ export class Transport {
   /** Call it on every animation frame. */
   draw() {
     const loaded = this.#deck.loaded();
-    find("#transport").hidden = !loaded;
+    this.#root.toggleAttribute("hidden", !loaded);
     if (!loaded) return;
     const { playing, t, speed } = this.#deck.position();
     const length = lengthS(loaded.duel);
