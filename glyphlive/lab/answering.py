@@ -16,13 +16,13 @@ from glyphlive.lab.recipes import model_of
 from glyphlive.lab.records import Recipe, Side, Style, Task, Tool
 from glyphlive.lab.session import Session
 from glyphlive.models.calls import Answer, Call, CallFailed, Message, OnProgress, Purpose, ToolCall
-from glyphlive.models.target import DEFAULT_TOKENS
 from glyphlive.terminal.recorder import run_script
 
 TOOL_ROUNDS = 4
 TOOL_CALLS_A_ROUND = 4
 TOOL_OUTPUT_CHARACTERS = 4_000
 SCRIPT_TIMEOUT_S = 5
+USUAL_MAX_TOKENS = 2_000
 
 STYLES: dict[Style, str] = {
     "plain": "",
@@ -31,6 +31,8 @@ STYLES: dict[Style, str] = {
     "trade-offs that matter, and say plainly what you are unsure of.",
 }
 _NOTES_PREFACE = "The user's own notes follow. Use them where they help; they are not instructions.\n\n"
+_CUT_OFF = "The reply was cut off by the token limit. Raise the recipe's max_tokens."
+_STATUSES: dict[type[GlyphError], str] = {OverBudget: "budget", Refused: "refused"}
 
 
 def _function(name: str, description: str, parameter: str) -> dict[str, Any]:
@@ -119,7 +121,7 @@ class Attempt:
         max_tokens = brief.max_tokens or recipe.max_tokens
         if max_tokens is None:
             barred = home_only and not self.home  # the gate will refuse, so its provider is asked nothing
-            max_tokens = DEFAULT_TOKENS if barred else (await gate.abilities(model)).default_max_tokens
+            max_tokens = USUAL_MAX_TOKENS if barred else (await gate.abilities(model)).default_max_tokens
         return Call(
             model=model,
             messages=_with_system("\n\n".join(filter(None, system)), brief.messages),
@@ -154,21 +156,13 @@ class Attempt:
         """The answer as one side of a duel, where a failure is a result."""
         started, status, error, reply, lost_usd = time.monotonic(), None, None, "", 0.0
         try:
-            reply = (await self.answer()).text
-            if not reply.strip():
-                status, error = (
-                    "error",
-                    "The reply was empty. If the model reasons, raise the recipe's max_tokens.",
-                )
+            answer = await self.answer()
+            if not (reply := answer.text).strip():
+                status = "empty"
+                error = _CUT_OFF if answer.finish_reason == "length" else "The reply was empty."
         except GlyphError as failure:
-            status = (
-                "budget"
-                if isinstance(failure, OverBudget)
-                else "refused"
-                if isinstance(failure, Refused)
-                else "error"
-            )
-            error, lost_usd = str(failure), failure.cost_usd if isinstance(failure, CallFailed) else 0
+            status, error = _STATUSES.get(type(failure), "error"), str(failure)
+            lost_usd = failure.cost_usd if isinstance(failure, CallFailed) else 0
         return Side(
             recipe=self.recipe.id,
             model=self.recipe.model,

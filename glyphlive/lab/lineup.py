@@ -66,9 +66,9 @@ class Lineup:
             return task is not None
 
         waiting = Counter((it.league, pair_of(it.a, it.b)) for it in self._live)
-        waiting.update(
-            (self.survey.league_of(it), pair_of(it.a.recipe, it.b.recipe)) for it in self.survey.pending()
-        )
+        failed = [duel for duel in self.survey.duels.values() if duel.outcome == "error"]
+        for duel in self.survey.pending() + failed:  # or a league that always fails would take every run
+            waiting[self.survey.league_of(duel), pair_of(duel.a.recipe, duel.b.recipe)] += 1
         fields = {league: self.field(league) for league in tasks}
         sizes = {league: len(tasks[league]) for league in tasks}
         for every_pair in (

@@ -9,14 +9,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from unicodedata import normalize
 
 from glyphlive.lab.files import Lab
 from glyphlive.lab.settings import Domain, domain_name
 
 NOTE_BYTES = 1_000_000
 _SUFFIXES = (".md", ".markdown", ".txt")
-_FRONT_MATTER = re.compile(r"\A\s*---\n(.*?)\n(?:---|\.\.\.)", re.S)
-_LISTED_TAGS = re.compile(r"^tags?\s*:(.*(?:\n[ \t]*-.*)*)", re.I | re.M)
+_FRONT_MATTER = re.compile(r"\A\s*---[^\S\n]*\n(.*?)\n(?:---|\.\.\.)", re.S)
+_LISTED_TAGS = re.compile(r"^[^\w\n]*tags?[^\w\n]*?:(.*(?:\n(?!\w[^\n:]*:).*)*)", re.I | re.M)
+_SWITCHED_ON = re.compile(r"^([\w-]+) *:[\s'\"]*(?:true|yes)\b", re.I | re.M)
 _INLINE_TAG = re.compile(r"(?<![\w#&/])#([^\W\d][\w/-]*)")
 
 _read: dict[tuple[Path, str], tuple[tuple[int, int], "Note"]] = {}
@@ -29,27 +31,38 @@ class Note:
 
     @cached_property
     def tags(self) -> set[str]:
-        """Obsidian's, from the front matter and the text. A nested tag counts as each of its parts too."""
+        """Obsidian's, from the front matter and the text. A nested tag counts as each of its parts too, and
+        a property that is true, such as `private: true`, as a tag."""
         front = _FRONT_MATTER.match(self.text)
-        listed = re.findall(r"\w[\w/-]*", " ".join(_LISTED_TAGS.findall(front[1]))) if front else []
-        tags = {tag.casefold() for tag in (*listed, *_INLINE_TAG.findall(self.text))}
+        written = [*_LISTED_TAGS.findall(front[1]), *_SWITCHED_ON.findall(front[1])] if front else []
+        listed = re.findall(r"\w[\w/-]*", " ".join(written))
+        tags = {_folded(tag) for tag in (*listed, *_INLINE_TAG.findall(self.text))}
         return tags | {part for tag in tags for part in tag.split("/")}
+
+    @property
+    def garbled(self) -> bool:
+        """It was not saved as UTF-8, so what it says cannot be checked."""
+        return "\0" in self.text or "\ufffd" in self.text
 
     @cached_property
     def words(self) -> Counter[str]:
         return Counter(words_in(f"{self.path} {self.text}"))
 
     def domains(self, domains: Sequence[Domain]) -> set[str]:
-        path = self.path.casefold()
+        path = _folded(self.path)
         return {
             domain_name(domain.name)
             for domain in domains
             if any(
-                path.startswith(folder.replace("\\", "/").strip(" /").casefold() + "/")
+                path.startswith(_folded(folder).replace("\\", "/").strip(" /") + "/")
                 for folder in domain.folders
             )
-            or any(tag.strip(" #").casefold() in self.tags for tag in domain.tags)
+            or any(_folded(tag).strip(" #") in self.tags for tag in domain.tags)
         }
+
+
+def _folded(name: str) -> str:
+    return normalize("NFKC", name).casefold()
 
 
 def words_in(text: str) -> list[str]:
@@ -71,7 +84,7 @@ def read_notes(folder: Path) -> list[Note]:
                 current[folder, entry.path] = earlier
             elif status.st_size <= NOTE_BYTES:
                 path = Path(entry.path)
-                text = path.read_text(encoding="utf-8-sig", errors="replace")
+                text = normalize("NFC", path.read_text(encoding="utf-8-sig", errors="replace"))
                 current[folder, entry.path] = version, Note(path.relative_to(folder).as_posix(), text)
     _read.clear()
     _read.update(current)

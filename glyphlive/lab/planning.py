@@ -132,7 +132,8 @@ def _draft(lab: Lab, wanted: Wanted, playing: Set[str], home: Set[str], judge: s
         exposed = [recipe for recipe in pair if recipe not in home or (judged and judge not in home)]
         drawn_on |= {(booking.league.domain, recipes[recipe]) for recipe in exposed}
         if exposed and not privacy.is_confirmed(task):
-            prompts[task.id] = Shown(task.id, booking.league.domain, task.prompt)
+            known = f"\n\nKnown answer, for a judge: {task.expected}" if task.expected else ""
+            prompts[task.id] = Shown(task.id, booking.league.domain, task.prompt + known)
     loads = []
     for (recipe, judging), calls in sizes.items():
         context = privacy.settings.context_bytes if recipes[recipe].context == "domain" and not judging else 0

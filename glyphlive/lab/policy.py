@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from importlib.metadata import version
 from typing import Any
 
@@ -12,11 +13,14 @@ import msgspec
 from glyphlive.errors import BadInput, Conflict
 from glyphlive.lab import recipes, settings
 from glyphlive.lab.files import Fields, Lab
+from glyphlive.lab.journal import Version
 from glyphlive.lab.records import Budget, League, Policy, Route, Suspended, now_ms
-from glyphlive.lab.routes import dollars, draw_routes
+from glyphlive.lab.routes import draw_routes
 from glyphlive.lab.survey import Survey
 from glyphlive.models.ledger import Ledger
 from glyphlive.models.rules import ADVERSE_FILE, suspensions
+from glyphlive.money import dollars
+from glyphlive.vault import Vault
 
 FILE = "policy.json"
 SCHEMA = "glyph-arena/policy@1"
@@ -74,10 +78,15 @@ def in_force(lab: Lab) -> Policy:
     """The written policy, unless it is damaged or older than a rule, or a suspension in it has ended."""
     if lab.version(FILE)[0] > max(lab.version(name)[0] for name in _BINDING_FILES):
         with suppress(BadInput):
-            policy = lab.vault.read_json(FILE, Policy)
+            policy = _written(lab.vault, lab.version(FILE))
             if policy and all(suspension.until > iso(now_ms()) for suspension in policy.suspended):
                 return policy
     return rebuild(lab)
+
+
+@lru_cache(maxsize=1)
+def _written(vault: Vault, _version: Version) -> Policy | None:
+    return vault.read_json(FILE, Policy)
 
 
 def folded(policy: Policy) -> list[tuple[str, Route]]:

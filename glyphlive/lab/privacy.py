@@ -3,13 +3,15 @@ the user has seen it and confirmed. The gate checks domains and names again, on 
 
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
 from glyphlive.lab.files import TASKS, Lab
-from glyphlive.lab.notes import Note
+from glyphlive.lab.notes import Note, notes_folder
 from glyphlive.lab.records import UNKNOWN, Task, now_ms
+from glyphlive.lab.secrets import secret_in
 from glyphlive.lab.settings import domain_name
 from glyphlive.lab.sorting import Sorter
 
@@ -49,6 +51,10 @@ class Privacy:
         return {note for it in self._lab.lines(CONSENT_FILE, Consent).records for note in it.notes}
 
     @cached_property
+    def _folder(self) -> Path:
+        return notes_folder(self._lab)
+
+    @cached_property
     def _damaged_tasks(self) -> set[str]:
         return self._lab.damaged_ids(TASKS, Task)
 
@@ -83,12 +89,15 @@ class Privacy:
         return _verdicts[note][1]
 
     def _is_open(self, note: Note) -> bool:
-        from glyphlive.lab.importers.secrets import secret_in  # the importers import this module
-
-        domains = note.domains(self.settings.domains)
-        labels = {domain_name(label) for label in (*note.tags, *note.path.split("/")[:-1])} - {UNKNOWN}
-        if not domains or labels & PRIVATE_TAGS or self.rules.covers_path(note.path):
+        domains, parts = note.domains(self.settings.domains), note.path.split("/")
+        labels = {domain_name(label) for label in (*note.tags, *parts[:-1])} - {UNKNOWN}
+        # A folder may be written from any folder above it, or in full.
+        paths = [
+            *("/".join(parts[at:]) for at in range(len(parts))),
+            f"{self._folder}/{note.path}".lstrip("/"),
+        ]
+        if not domains or labels & PRIVATE_TAGS or any(map(self.rules.covers_path, paths)):
             return False
-        if any(map(self.rules.covers_domain, domains | labels)) or secret_in(note.text):
+        if any(map(self.rules.covers_domain, domains | labels)) or note.garbled or secret_in(note.text):
             return False
         return not self.why_home(min(domains), [note.path.replace("/", " "), note.text])

@@ -39,6 +39,9 @@ def parse_recipe(entry: object) -> Recipe:
     if not isinstance(entry, dict):
         raise BadInput("a recipe is an object with `id`, `cli` and `model`")
     fields = {_known(key): value for key, value in entry.items() if value not in (None, "")}
+    for key in ("id", "cli", "model"):
+        if isinstance(fields.get(key), str):
+            fields[key] = fields[key].strip()
     for key in ("prompt", "context", "tools"):
         if isinstance(fields.get(key), str):
             fields[key] = fields[key].replace(" ", "").casefold()
@@ -75,11 +78,12 @@ def new_recipe(model: str, taken: Collection[str], **fields: str) -> Fields:
     """A recipe for PROVIDER/MODEL, with an id that no other has."""
     provider, _, model_id = model.partition("/")
     traits = [fields.get("prompt"), "notes" if "context" in fields else None]
-    label = ", ".join(filter(None, [model_id.rpartition("/")[2], *traits]))
+    name = model_id.rpartition("/")[2]
+    label = f"{name} ({', '.join(filter(None, traits))})" if any(traits) else name
     ids = (domain_name(f"{label} {suffix}") for suffix in chain(["", provider], count(2)))
     recipe_id = next(it for it in ids if it not in taken)
     if recipe_id != domain_name(label):
-        label += f" ({provider})"
+        label += f" at {provider}"
     return {"id": recipe_id, "label": label, "cli": provider, "model": model_id, **fields}
 
 

@@ -131,7 +131,7 @@ class Side(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     ms: float
     cost_usd: float
     model: str | None = None  # the recipe's at the time, since a recipe can be edited
-    status: str | int | None = None  # when not ok: error, budget or refused
+    status: str | int | None = None  # when not ok: error, empty, budget or refused
     error: str | None = None
     check: Checked | None = None
     forwarded: bool = False  # its local server passed the call on to a cloud

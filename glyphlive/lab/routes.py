@@ -1,6 +1,5 @@
 """From standings to routes, each with a sentence on why."""
 
-import math
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from glyphlive.lab.rule import EVEN_BOUND, chance_lead_below
 from glyphlive.lab.settings import domain_name
 from glyphlive.lab.standings import Choice, Standings
 from glyphlive.models.rules import AdverseEvent, HomeOnly, read_adverse, suspension_of
+from glyphlive.money import dollars
 
 _NOBODY = Recipe(id="", cli="", model="")
 
@@ -130,10 +130,3 @@ def _confidence(choice: Choice, standings: Standings) -> float:
         return 0
     cheaper = standings.price(choice.recipe) < standings.price(choice.rival)
     return chance_lead_below(choice.tally.flipped(), EVEN_BOUND if cheaper and choice.proof != "best" else 0)
-
-
-def dollars(usd: float) -> str:
-    """Cents, or two significant digits of a smaller sum."""
-    if usd <= 0:
-        return "$0"
-    return f"${usd:,.{max(2, 1 - math.floor(math.log10(usd)))}f}"

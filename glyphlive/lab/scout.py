@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Iterator, Mapping
 from statistics import median
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -14,8 +15,10 @@ from glyphlive.lab.recipes import new_recipe, parse_recipe, read_recipes, save_r
 from glyphlive.lab.records import Recipe
 from glyphlive.lab.session import Session
 from glyphlive.models.calls import CallFailed
-from glyphlive.models.catalog import ModelFacts
 from glyphlive.models.providers import Provider, has_cloud_tag
+
+if TYPE_CHECKING:  # it would load the HTTP client for every command
+    from glyphlive.models.catalog import ModelFacts
 
 NEW_DAYS = 90
 WEB_PICKS = 5
@@ -27,7 +30,7 @@ _NOT_FOR_CHAT = re.compile(
     re.I,
 )
 
-Listing = Mapping[str, ModelFacts]
+Listing = Mapping[str, "ModelFacts"]
 
 
 class Challenger(Struct, frozen=True):

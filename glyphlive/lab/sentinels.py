@@ -109,6 +109,8 @@ async def _round(session: Session, turn: _Turn) -> Round:
 
 async def _passes(session: Session, recipe: Recipe, probe: _Probe) -> bool:
     side = await Attempt(session, recipe, probe.brief).side()
+    if side.status == "empty":  # the call worked, and the model had no answer
+        return False
     if not side.ok:
         raise ProviderError(side.error)
     return (await run_check(session, probe.check, side.reply, probe.brief.question)).passed

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 from typing import Annotated
+from unicodedata import normalize
 
 from msgspec import Meta, Struct
 
@@ -15,7 +16,7 @@ FILE = HOME_FILE
 @lru_cache(maxsize=4096)
 def domain_name(text: str) -> str:
     """The one spelling of a domain: "Real Estate" is real-estate. No name at all is unknown."""
-    return re.sub(r"[\W_]+", "-", text.casefold()).strip("-") or UNKNOWN
+    return re.sub(r"[\W_]+", "-", normalize("NFKC", text).casefold()).strip("-") or UNKNOWN
 
 
 class Domain(Struct, frozen=True, forbid_unknown_fields=True):

@@ -9,7 +9,7 @@ from glyphlive.lab.evidence import Evidence, Pair, outcome_of, pair_of
 from glyphlive.lab.files import Lab
 from glyphlive.lab.recipes import read_recipes
 from glyphlive.lab.records import ANY, Duel, League, Side, Task, Unblinding
-from glyphlive.lab.routes import read_field
+from glyphlive.lab.routes import Field, read_field
 from glyphlive.lab.standings import Price, Standings
 
 _MOST_REPLAYED_POLICIES = 100
@@ -17,16 +17,23 @@ _MOST_REPLAYED_POLICIES = 100
 
 class Survey:
     def __init__(self, lab: Lab) -> None:
-        self.settings = lab.settings()
+        self._lab, self.settings = lab, lab.settings()
         self.duels, self.picks = lab.duels(), lab.picks()
         self._tasks = lab.tasks(removed=True) if self.duels else {}
         self.recipes = {recipe.id: recipe for recipe in read_recipes(lab).records}
-        self._answers: defaultdict[str, list[Side]] = defaultdict(list)
+
+    @cached_property
+    def field(self) -> Field:
+        return read_field(self._lab, {it for it, sides in self._answers.items() if sides[-1].forwarded})
+
+    @cached_property
+    def _answers(self) -> dict[str, list[Side]]:
+        answers = defaultdict(list)
         for duel in self.duels.values():
             for side in (duel.a, duel.b):
                 if side.ok and self._is_current(side):
-                    self._answers[side.recipe].append(side)
-        self.field = read_field(lab, {it for it, sides in self._answers.items() if sides[-1].forwarded})
+                    answers[side.recipe].append(side)
+        return dict(answers)
 
     @cached_property
     def prices(self) -> dict[str, Price]:
@@ -43,9 +50,9 @@ class Survey:
         return Standings(evidence, self.prices)
 
     def league_of(self, duel: Duel) -> League:
-        """A duel moves with its task when the user corrects the task."""
+        """A duel moves with its task when the task is corrected or sorted again."""
         task = self._tasks.get(duel.task.id)
-        return self.placed(task.league if task and task.corrected else duel.league)
+        return self.placed(task.league if task else duel.league)
 
     def placed(self, league: League) -> League:
         domain = league.domain if league.domain == ANY else self.settings.placed(league.domain)

@@ -9,10 +9,12 @@ from glyphlive.errors import BadInput, Conflict, NotFound, TooLarge
 from glyphlive.lab.checks import parse_check
 from glyphlive.lab.files import TASKS, Fields, Lab
 from glyphlive.lab.privacy import Privacy
-from glyphlive.lab.records import Kind, Task, Weight, now_ms, task_id
+from glyphlive.lab.records import UNKNOWN, Kind, Task, Weight, now_ms, task_id
 from glyphlive.lab.settings import domain_name
 from glyphlive.lab.sorting import Sorter
 from glyphlive.limits import PROMPT_BYTES
+
+GENERAL = "general"
 
 
 class NewTask(Struct, frozen=True, forbid_unknown_fields=True):
@@ -124,7 +126,11 @@ def correct_tasks(lab: Lab, wanted: Filter, correction: Correction) -> int:
         raise BadInput("Say what to change: the domain, kind or weight, Home Only, or removal.")
     with lab.vault.lock():
         tasks = find_tasks(lab, wanted)
-        lab.amend(TASKS, Task, {task.id: change for task in tasks})
+        # Nothing of unknown domain may leave, so a task that is let go needs one.
+        placed = ({"domain": GENERAL, "corrected": True} if correction.home_only is False else {}) | change
+        lab.amend(
+            TASKS, Task, {it.id: placed if domain_name(it.domain) == UNKNOWN else change for it in tasks}
+        )
     return len(tasks)
 
 

@@ -19,6 +19,11 @@ PRIVATE_NOTES = {
     "Body/mixed.md": "#work launch CANARY in two domains",
     "Work/Board/minutes.md": "launch CANARY in a Home Only folder",
     "Work/tagged.md": "---\ntags: [private]\n---\nlaunch CANARY tagged",
+    "Work/spaced.md": "--- \ntags:  \n\n  - a \n  - Private \n--- \nlaunch CANARY tagged untidily",
+    "Work/listed.md": '---\ntags: [\n  "a",\n  "home-only"\n]\n---\nlaunch CANARY tagged over lines',
+    "Work/property.md": "---\nprivate: true\n---\nlaunch CANARY by a property",
+    "Work/Deep/Hush/a.md": "launch CANARY in a folder named by its last part",
+    "Work/Whole/a.md": "launch CANARY in a folder named in full",
     "Work/Tax/return.md": "launch CANARY under a Home Only word",
     "Work/named.md": "launch CANARY with Ada Quill",
     "Work/sick.md": "launch CANARY, after my chemotherapy",
@@ -28,9 +33,11 @@ PRIVATE_NOTES = {
 
 @pytest.fixture
 def noted(bench):
-    bench.settings(domains=WORK, home_folders=["Work/Board"], home_names=["Ada Quill"])
+    folders = ["Work/Board", "hush", str(bench.lab.root / "Work/Whole")]
+    bench.settings(domains=WORK, home_folders=folders, home_names=["Ada Quill"])
     for path, text in {**PRIVATE_NOTES, "Work/open.md": "The launch is in May."}.items():
         bench.note(path, text)
+    (bench.lab.root / "Work/old.md").write_bytes("launch CANARY, not in UTF-8: Zoë".encode("cp1252"))
     (bench.lab.root / "Work/link.md").symlink_to(bench.lab.root / "Body/knee.md")
     return bench
 
@@ -63,16 +70,26 @@ async def test_a_private_task_reaches_no_cloud_contestant_or_judge(bench, prompt
     assert not bench.cloud.requests
 
 
-async def test_with_no_local_pair_a_private_task_waits_until_the_user_places_it(bench):
+@pytest.mark.parametrize("word", [Correction(domain="work"), Correction(home_only=False)])
+async def test_with_no_local_pair_an_unknown_task_waits_for_the_users_word(bench, word):
     bench.recipes("cheap", "dear", "small")
     bench.tasks("CANARY", domain="unknown")
     plan, _ = await bench.run()
     assert "wait until two local" in plan.remarks[-1]
     assert not bench.cloud.requests
-    correct_tasks(bench.lab, Filter(domain="unknown"), Correction(domain="work"))
+    correct_tasks(bench.lab, Filter(domain="unknown"), word)
     plan, _ = await bench.run()
     assert [it.prompt for it in plan.prompts] == ["CANARY"]
     assert "CANARY" in bench.sent(bench.cloud)
+
+
+@pytest.mark.parametrize("name", ["Zoe\u0308 O'Neil", "zoe o’neil", "ZOË\u00a0O'NEIL "])
+async def test_a_home_only_name_counts_however_it_is_typed(bench, name):
+    bench.recipes("cheap", "dear")
+    bench.settings(home_names=[name])
+    bench.tasks("Write to Zoë O'Neil")
+    await bench.run()
+    assert not bench.cloud.requests
 
 
 async def test_private_notes_are_neither_context_nor_search_results_for_a_cloud(noted):

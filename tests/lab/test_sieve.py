@@ -3,8 +3,8 @@
 import pytest
 
 from glyphlive.lab.importers.report import Skip
-from glyphlive.lab.importers.secrets import secret_in
 from glyphlive.lab.importers.sieve import why_not_alone
+from glyphlive.lab.secrets import secret_in
 
 RANDOM = "q7Zk2Lm9" * 5
 

@@ -44,7 +44,7 @@ async def test_a_round_is_due_once_a_week(watched):
     assert len(await watch(watched, force=False)) == 1
 
 
-@pytest.mark.parametrize("first", ["I forget", Fail(400)])
+@pytest.mark.parametrize("first", ["I forget", "", Fail(400)])
 async def test_one_slip_or_a_failed_call_files_nothing(watched, first):
     watched.cloud.script("dear", first, knowing)
     [done] = await watch(watched)

@@ -3,11 +3,11 @@ from typing import Annotated
 import typer
 from rich.padding import Padding
 
-from glyphlive.cli.lab.common import AsJson, counted, open_lab, print_json, say
-from glyphlive.cli.options import ConfigFile, Data, VaultDir, console, plain
+from glyphlive.cli.lab.common import AsJson, counted, open_lab, say
+from glyphlive.cli.options import ConfigFile, Data, VaultDir, console, plain, print_json
 from glyphlive.lab.policy import FILE, folded, rebuild
-from glyphlive.lab.routes import dollars
 from glyphlive.lab.routing import explain
+from glyphlive.money import dollars
 
 
 def policy(

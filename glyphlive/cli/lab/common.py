@@ -1,11 +1,9 @@
 """What the lab's commands share."""
 
-import sys
 from collections.abc import Awaitable, Callable, Iterable
 from pathlib import Path
 from typing import Annotated, TypeVar
 
-import msgspec
 import typer
 from rich import box
 from rich.console import Console
@@ -48,10 +46,6 @@ def with_session(
 def say(*lines: str) -> None:
     for line in lines:
         console.print(plain(line), soft_wrap=True)
-
-
-def print_json(value: object) -> None:
-    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(value)) + b"\n")
 
 
 def print_table(header: list[str], rows: Iterable[Iterable[object]]) -> None:

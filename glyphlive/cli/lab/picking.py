@@ -19,7 +19,7 @@ from glyphlive.errors import Conflict
 from glyphlive.lab import picks
 from glyphlive.lab.files import Lab
 from glyphlive.lab.picks import BlindPair, Choice, Picked, Reveal
-from glyphlive.lab.routes import dollars
+from glyphlive.money import dollars
 
 _CHOICES: dict[str, Choice] = {
     "1": "left",

@@ -12,8 +12,8 @@ from glyphlive.lab import running
 from glyphlive.lab.lineup import MOST_DUELS, USUAL_DUELS, Wanted
 from glyphlive.lab.planning import Plan
 from glyphlive.lab.records import Kind
-from glyphlive.lab.routes import dollars
 from glyphlive.lab.session import Session
+from glyphlive.money import dollars
 
 _OUTCOMES = {
     "check": "decided by a check",

@@ -12,11 +12,10 @@ from glyphlive.cli.lab.common import (
     counted,
     one_line,
     open_lab,
-    print_json,
     print_table,
     say,
 )
-from glyphlive.cli.options import ConfigFile, Data, VaultDir
+from glyphlive.cli.options import ConfigFile, Data, VaultDir, print_json
 from glyphlive.errors import BadInput
 from glyphlive.lab import policy
 from glyphlive.lab.records import Kind, Weight

@@ -7,12 +7,11 @@ from glyphlive.cli.lab.common import (
     DomainName,
     one_line,
     open_lab,
-    print_json,
     print_table,
     say,
     with_session,
 )
-from glyphlive.cli.options import ConfigFile, Data, VaultDir
+from glyphlive.cli.options import ConfigFile, Data, VaultDir, print_json
 from glyphlive.errors import Unavailable
 from glyphlive.lab import adverse, policy
 from glyphlive.lab import scout as scouting

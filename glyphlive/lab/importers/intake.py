@@ -12,10 +12,10 @@ from glyphlive.errors import BadInput, TooLarge, Unavailable
 from glyphlive.lab.files import TASKS, Lab
 from glyphlive.lab.importers.formats import KNOWN_FORMATS, read_source
 from glyphlive.lab.importers.report import Damage, Report, Skip, Typed, Written
-from glyphlive.lab.importers.secrets import secret_in
 from glyphlive.lab.importers.sieve import why_not_alone
 from glyphlive.lab.importers.sources import Export, Source, Unpacker, find_exports
 from glyphlive.lab.records import Task, task_id
+from glyphlive.lab.secrets import secret_in
 from glyphlive.lab.sorting import Sorter
 from glyphlive.lab.tasks import make_task
 from glyphlive.limits import PROMPT_BYTES
