@@ -1,5 +1,6 @@
 """Decides what the panes play: live screens, the shared loop, the presenter's hold or a replay."""
 
+import asyncio
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from glyphlive.broadcast.hub import Hub
 from glyphlive.duel.records import SIDES, Duel, Side
 from glyphlive.errors import GlyphError, NotFound
 from glyphlive.ssh.paint.easel import Shot
-from glyphlive.ssh.reel import Reel, make_reel
+from glyphlive.ssh.reel import Reel, make_reel, warm_up
 from glyphlive.ssh.scene.state import Bill
 from glyphlive.ssh.shelf import Shelf
 from glyphlive.workers import Workers
@@ -48,22 +49,24 @@ class Projector:
 
     def __init__(self, hub: Hub, audience: Audience, on_arrival: Callable[[], None]) -> None:
         self._hub, self._audience = hub, audience
-        self._workers = Workers(1, niceness=10)
+        self._workers = Workers(1, niceness=5)
         self._reels: Shelf[Reel] = Shelf(REELS_HELD, on_arrival)
         self._last_duel: Shelf[Duel] = Shelf(1, on_arrival, LAST_DUEL_FRESH_S)
+        self._warmed: Shelf[None] = Shelf(1, on_arrival)
         self._take: tuple[str, int] | None = None
         self._live: dict[Side, Shot] = {}
         self._fullest: dict[Side, Shot] = {}  # of the live screens seen in this take
 
     async def close(self) -> None:
-        await self._reels.close()
-        await self._last_duel.close()
+        await asyncio.gather(self._reels.close(), self._last_duel.close(), self._warmed.close())
         self._workers.close()
 
     def stage(self) -> Screening:
         duel, hold = self._hub.duel, self._hub.playback
         if duel is None:
             return Screening(None)
+        if duel.secret or duel.kind != "terminal":  # its recordings will be wanted the moment they exist
+            self._warmed.get(None, partial(self._workers.run, warm_up))
         repeating = hold or duel.phase == "voting" or (duel.kind != "terminal" and not duel.over)
         reels = self._load(duel) if repeating else None
         if not (isinstance(reels, dict) and reels and duel.started_at is not None):

@@ -38,6 +38,10 @@ class Reel:
         return _shot(self.screens[max(0, bisect_right(self.times, t) - 1)])
 
 
+def warm_up() -> None:
+    """Running this has a worker started, with this module imported."""
+
+
 def make_reel(kind: Kind, recording: Artifact) -> Reel:
     """For a worker: it takes as long as replaying the whole recording at full speed."""
     data = unpack(recording.data) if recording.gzipped else recording.data

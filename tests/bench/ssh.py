@@ -21,7 +21,7 @@ FEW_VIEWERS = 10  # that tmux can serve in full, on either workload
 KEPT_UP = 0.9
 HALL = 300
 FULL_SIZE = (210, 40)
-# From 80×24 to 252×70, so that every scale from 38% up is in use. The last is the sample's.
+# From 80×24 to 253×70, so that every scale from 38% up is in use. The last is the sample's.
 FIFTY_SIZES = [*((80 + round(n * 3.6), 24 + n * 19 % 47) for n in range(49)), FULL_SIZE]
 CROWDS = {"one size": [FULL_SIZE] * VIEWERS, "50 sizes": FIFTY_SIZES * (VIEWERS // 50)}
 

@@ -1,11 +1,11 @@
 """Paints each picture once, and each change from one picture to the next once, whoever looks at it."""
 
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
 
 from glyphlive.ssh.paint.depth import Depth, reduce
 from glyphlive.ssh.paint.glyphs import SPACE
@@ -14,8 +14,6 @@ from glyphlive.ssh.paint.sheet import Sheet, sheet_of
 from glyphlive.ssh.paint.shrink import Sketch
 from glyphlive.ssh.paint.text import Line, text_grid
 from glyphlive.terminal.grid import Grid
-
-Item = TypeVar("Item")
 
 GRID_CACHE_BYTES = 6 * 1024**2
 PATCH_CACHE_BYTES = 24 * 1024**2  # holds a whole loop of two full-colour corners
@@ -59,8 +57,12 @@ class Framed(NamedTuple):
     def name(self) -> Hashable:
         return self.shot.name, self.pan
 
+    @property
+    def whole(self) -> bool:
+        return (self.rows, self.cols) == self.shot.grid.chars.shape
+
     def draw(self, sheet: Sheet) -> Grid:
-        if (self.rows, self.cols) == self.shot.grid.chars.shape:
+        if self.whole:
             return self.shot.grid
         if self.pan is None:
             return self.shot.sketch.shrink(sheet)
@@ -87,13 +89,13 @@ class Easel:
     """Its memory is bounded, whatever sizes and pictures are asked for."""
 
     def __init__(self) -> None:
-        self._grids: _Cache[Grid] = _Cache(GRID_CACHE_BYTES)
-        self._patches: _Cache[list[Patch]] = _Cache(PATCH_CACHE_BYTES)
-        self._passing: _Cache[list[Patch]] = _Cache(PATCH_CACHE_BYTES)  # of live screens, for one beat
-        self._motions: dict[Hashable, list[Patch]] = {}
+        self._grids: LRUCache[Hashable, Grid] = LRUCache(GRID_CACHE_BYTES, _grid_bytes)
+        self._patches: LRUCache[Hashable, list[Patch]] = LRUCache(PATCH_CACHE_BYTES, _patches_bytes)
+        self.begin_beat()
 
     def begin_beat(self) -> None:
-        self._passing, self._motions = _Cache(PATCH_CACHE_BYTES), {}
+        self._passing: dict[Hashable, list[Patch]] = {}  # of live screens
+        self._motions: dict[Hashable, list[Patch]] = {}
 
     def motion(self, before: tuple[Framed, ...], after: tuple[Framed, ...], depth: Depth) -> list[Patch]:
         """A patch for each pane."""
@@ -116,23 +118,21 @@ class Easel:
         patches = kept.get(key)
         if patches is None:
             old = self._grid(before, sheet, depth) if before else blank_grid(*size)
-            patches = make_patches(old, self._grid(after, sheet, depth), sheet)
-            kept.put(key, patches, sum(patch.size_bytes for patch in patches))
+            patches = kept[key] = make_patches(old, self._grid(after, sheet, depth), sheet)
         return patches[sheet.sizes.index(size)]
 
     def _grid(self, picture: Picture, sheet: Sheet, depth: Depth) -> Grid:
-        key = picture.name, sheet.sizes, depth
-        grid = self._grids.get(key)
+        if isinstance(picture, Framed) and picture.whole and depth == "true colour":
+            return picture.shot.grid
+        grid = self._grids.get(key := (picture.name, sheet.sizes, depth))
         if grid is None:
-            grid = reduce(picture.draw(sheet), depth)
-            if not (isinstance(picture, Framed) and grid is picture.shot.grid):
-                self._grids.put(key, grid, grid.chars.size * _CELL_BYTES)
+            grid = self._grids[key] = reduce(picture.draw(sheet), depth)
         return grid
 
 
 def fullness(grid: Grid) -> int:
     """How many cells have something in them."""
-    return int(np.count_nonzero((grid.chars != SPACE) | ((grid.bg | grid.attrs) != 0)))
+    return int(np.count_nonzero(grid.chars ^ SPACE | grid.bg | grid.attrs))
 
 
 def _crop(grid: Grid, top: int, left: int, cols: int, rows: int) -> Grid:
@@ -147,22 +147,9 @@ def _crop(grid: Grid, top: int, left: int, cols: int, rows: int) -> Grid:
     )
 
 
-class _Cache(Generic[Item]):
-    """Forgets what was used longest ago."""
+def _grid_bytes(grid: Grid) -> int:
+    return _ENTRY_BYTES + grid.chars.size * _CELL_BYTES
 
-    def __init__(self, limit_bytes: int) -> None:
-        self._free_bytes = limit_bytes
-        self._entries: OrderedDict[Hashable, tuple[Item, int]] = OrderedDict()
 
-    def get(self, key: Hashable) -> Item | None:
-        entry = self._entries.get(key)
-        if entry is None:
-            return None
-        self._entries.move_to_end(key)
-        return entry[0]
-
-    def put(self, key: Hashable, item: Item, size_bytes: int) -> None:
-        self._entries[key] = item, size_bytes + _ENTRY_BYTES
-        self._free_bytes -= size_bytes + _ENTRY_BYTES
-        while self._free_bytes < 0:
-            self._free_bytes += self._entries.popitem(last=False)[1][1]
+def _patches_bytes(patches: list[Patch]) -> int:
+    return _ENTRY_BYTES + sum(patch.size_bytes for patch in patches)

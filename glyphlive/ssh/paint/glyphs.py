@@ -35,7 +35,7 @@ class GlyphTable(Generic[Value]):
         """Every cluster counts as one stand-in emoji."""
         index = chars.astype(np.intp)
         known = self._known.take(index, mode="clip")
-        if not known.all():
+        if np.count_nonzero(known) < known.size:
             for char in set(np.minimum(index[~known], FIRST_CLUSTER).tolist()):
                 self._values[char] = self._describe(chr(char) if char < FIRST_CLUSTER else "🙂")
                 self._known[char] = True

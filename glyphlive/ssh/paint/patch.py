@@ -33,6 +33,7 @@ Column = NDArray[np.uint64]
 LARGEST_GRID = 256  # rows, and columns
 LARGEST_WINDOW = (1000, 500)
 
+_any = np.count_nonzero  # on a small array, several times quicker than `any`
 _RUN_BYTES = 80  # of memory, beyond its text
 _ANCHOR, _SPELLED = b"\x01", b"\x02"  # stand-ins, replaced before anything is sent
 _ATTRIBUTE_CODES = {BOLD: 1, FAINT: 2, ITALIC: 3, UNDERLINE: 4, INVERSE: 7, STRIKE: 9}  # blink is left out
@@ -89,19 +90,21 @@ def make_patches(before: Grid, after: Grid, sheet: Sheet) -> list[Patch]:
     utf8 = PLAIN_UTF8[after.chars.take(cells)]
     disputed = utf8 == 0
 
-    anchored = np.ones(cells.size, np.bool_)
-    anchored[1:] = (rows[1:] != rows[:-1]) | disputed[:-1]
-    steps = np.ones_like(cells)
-    steps[1:] = cells[1:] - cells[:-1]
+    anchored = _differs_from_last(rows, [])
+    anchored[0] = True
+    if any_disputed := _any(disputed):
+        anchored[1:] |= disputed[:-1]
+        utf8[disputed] = _SPELLED[0]
+    steps = cells.copy()
+    steps[1:] -= cells[:-1]
     steps[anchored] = 0
-    utf8[disputed] = _SPELLED[0]
 
     columns = [_MOVES.take(steps), *_styles(after, cells, firsts), utf8]
     table = np.empty((cells.size, len(columns)), "<u8")
     for index, column in enumerate(columns):
         table[:, index] = column
     text = table.tobytes().translate(None, b"\0")
-    if disputed.any():
+    if any_disputed:
         text = _spell_out(text, after, rows[disputed].tolist(), cols[disputed].tolist())
     return list(_deal(rows[anchored].tolist(), cols[anchored].tolist(), text.split(_ANCHOR)[1:], sheet))
 
@@ -115,12 +118,14 @@ def _deal(rows: list[int], cols: list[int], runs: list[bytes], sheet: Sheet) -> 
 
 
 def _changed_cells(before: Grid, after: Grid) -> NDArray[np.intp]:
-    changed = (before.chars != after.chars) | (before.fg != after.fg) | (before.bg != after.bg)
+    changed: NDArray[np.bool_] = (
+        (before.chars != after.chars) | (before.fg != after.fg) | (before.bg != after.bg)
+    )
     changed |= before.attrs != after.attrs
     if before.clusters != after.clusters:
         changed |= after.chars >= FIRST_CLUSTER
     changed &= after.chars != 0  # painted with its left half
-    return np.flatnonzero(changed)
+    return changed.ravel().nonzero()[0]
 
 
 def _spell_out(text: bytes, grid: Grid, rows: list[int], cols: list[int]) -> bytes:
@@ -136,19 +141,19 @@ def _styles(grid: Grid, cells: NDArray[np.intp], firsts: list[int]) -> list[Colu
     """At each of `firsts` a patch begins, with no style set."""
     attrs = grid.attrs.take(cells)
     reset = _differs_from_last(attrs, firsts)
-    columns = _ATTRIBUTES.entries((attrs + 1) * reset) if reset.any() else []
+    any_reset = _any(reset)
+    columns = _ATTRIBUTES.entries((attrs + 1) * reset) if any_reset else []
     for colours, inks in ((grid.fg.take(cells), _FOREGROUNDS), (grid.bg.take(cells), _BACKGROUNDS)):
+        if not _any(colours):
+            continue
         needed = _differs_from_last(colours, firsts)
-        if columns:
+        if any_reset:
             needed = np.where(reset, colours != 0, needed)
-        if needed.any():
-            columns += _colour_columns(colours, needed, inks)
+        columns += _colour_columns(colours, needed, inks)
     return columns
 
 
-def _differs_from_last(
-    values: NDArray[np.uint8] | NDArray[np.uint32], firsts: list[int]
-) -> NDArray[np.bool_]:
+def _differs_from_last(values: NDArray[np.integer], firsts: list[int]) -> NDArray[np.bool_]:
     differs = np.empty(values.size, np.bool_)
     np.not_equal(values[1:], values[:-1], out=differs[1:])
     for first in firsts:
@@ -158,12 +163,12 @@ def _differs_from_last(
 
 def _colour_columns(colours: NDArray[np.uint32], needed: NDArray[np.bool_], inks: "_Phrases") -> list[Column]:
     """A colour's top sixteen bits are 0 for the default, 256 for an indexed one, or 512 plus its red."""
-    true = colours >= RGB
-    columns = inks.entries((np.where(true, colours >> 16, (colours >> 16) | (colours & 0xFF)) + 1) * needed)
-    true &= needed
-    if true.any():
-        columns.append(_green_and_blue().take(colours & 0xFFFF) * true)
-    return columns
+    true, high = colours >= RGB, colours >> 16
+    indexed = high | colours & 0xFF
+    if not _any(true):
+        return inks.entries((indexed + 1) * needed)
+    columns = inks.entries((np.where(true, high, indexed) + 1) * needed)
+    return [*columns, _green_and_blue().take(colours & 0xFFFF) * (true & needed)]
 
 
 def _column(texts: Iterable[bytes]) -> Column:
