@@ -34,7 +34,7 @@ class Emulator:
         self._set(lib.GHOSTTY_TERMINAL_OPT_CONTINUATION_MAX_BYTES, UNFINISHED_BYTES)
 
     def write(self, text: str) -> None:
-        data = encode_with_stand_ins(text)
+        data = encode_with_stand_ins(text).replace(b"\x7f", b"")  # which xterm.js ignores
         if b"\xc2" in data:
             data = _EIGHT_BIT_CONTROL.sub(lambda control: bytes((0x1B, control[1][0] - 0x40)), data)
         data, self._held = self._held + data, b""

@@ -21,7 +21,7 @@ from glyphlive.terminal.cast import decode_cast, encode_cast
 from glyphlive.terminal.frames import frames
 from glyphlive.terminal.recorder import Script, record
 from glyphlive.terminal.screen import Screen
-from tests.bench.show import SHARED_WORKLOADS
+from tests.bench.show import BESIDE_THE_CHECKOUT
 from tests.bench.tables import hardware, kb, met, ms, number, percentile, print_table
 from tests.support.recordings import SCRIPTS
 from tests.support.server import GLYPHLIVE
@@ -34,7 +34,7 @@ LONGER = ("cube", "plasma", "stars")
 
 
 def scripts():
-    files = [*sorted(SHARED_WORKLOADS.glob("*.js")), *sorted(SCRIPTS.glob("*.js"))]
+    files = [*sorted(BESIDE_THE_CHECKOUT.glob("*.js")), *sorted(SCRIPTS.glob("*.js"))]
     houses = {name: house.source(name) for name in ("aurora", "fireworks")}
     return {path.stem: path.read_text() for path in files} | houses | ENDLESS
 

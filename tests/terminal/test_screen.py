@@ -68,7 +68,7 @@ def test_a_joiner_at_any_instant_ends_with_the_same_screen(cols, rows, pieces, c
         "\x1b[38:2::1:2:3;48;2;4;5;6m漢🚀👩‍🚀❤️ 🥲🇳🇴 e\u0301\u0302x\x1b[5b",
         "0123456789AB\x1b[K\r\n0123456789AB\x1b[K!\x1b[H0123456789AB\x1b[J",
         "\x1b[2;4r\x1b[?6h\x1b[3Ha\r\nb\r\nc\x1b[Hd\x1bM\x1bMe",
-        "\x1b[3g\x1b[4G\x1bH\r\x1b)0\x0e\tlqk\x0f\x9b31mred\x1b]0;title\x1b\\.\x1bPq#0\x1b\\!",
+        "\x1b[3g\x1b[4G\x1bH\r\x1b)0\x0e\tlqk\x0f\x9b31mred\x1b]0;title\x1b\\.\x1bPq#0\x1b\\\x7f!",
     ],
     ids=[
         "alternate screen",
