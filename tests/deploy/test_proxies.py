@@ -17,7 +17,7 @@ from tests.support.proxies import caddy, free_port, nginx
 from tests.support.server import blinker, running
 
 # IDLE_SCALE=1 idles for 75 s against a 30 s timeout, with the real tick.
-SCALE = float(os.environ.get("IDLE_SCALE", 1 / 30))
+SCALE = float(os.environ.get("IDLE_SCALE", 1 / 15))
 IDLE_S, READ_TIMEOUT_S = 75 * SCALE, round(30 * SCALE)
 VISITOR = "127.0.0.7" if os.uname().sysname == "Linux" else "127.0.0.1"  # macOS has only the one
 

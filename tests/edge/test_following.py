@@ -12,6 +12,7 @@ from glyphlive.broadcast.bus.wire import Mark, ShowPiece, join_batch
 from glyphlive.broadcast.messages import DuelChanged, Keyframe, Output
 from glyphlive.terminal.cast import decode_cast
 from tests.support.bus import ready, relaying, scrape
+from tests.support.faults import notices
 from tests.support.server import blinker, running, script, until
 from tests.support.sockets import paced_viewer
 from tests.support.ssh import ssh_viewer
@@ -111,6 +112,7 @@ async def test_the_show_goes_on_without_the_broker_and_edges_rejoin_it(nats, ori
         duel_id = (await origin.play(blinker("one"), blinker("two")))["id"]
         assert near.events(duel_id, "a") and not far.of(Output)
         assert not await ready(edge) and (await scrape(origin))("glyphlive_bus_connected") == 0
+        assert "broker" in (await notices(origin))["bus"]
         await edge.call("GET", f"/api/duels/{duel_id}", status=503)
         assert b"<html" in await edge.download("/") and await edge.get("/healthz")
 

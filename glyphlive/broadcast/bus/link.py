@@ -114,7 +114,7 @@ class Link:
             await client.flush(PING_S)
             self._client = client
         except (errors.Error, OSError, ValueError) as error:
-            return client.last_error or error
+            return client.first_error or error
         finally:
             if self._client is not client:
                 await client.close()
@@ -133,9 +133,11 @@ class _Client(Client):
     def __init__(self) -> None:
         super().__init__()
         self.gone = asyncio.Event()
+        self.first_error: Exception | None = None  # `connect` raises only that no server is available
 
     async def open(self, broker: Broker, name: str) -> None:
         async def complain(error: Exception) -> None:
+            self.first_error = self.first_error or error
             # Failures to connect are told once, by the link; dropped messages show as a gap.
             if self.is_connected and not isinstance(error, errors.SlowConsumerError | errors.UnexpectedEOF):
                 log.error("The bus reports: %s", _cause(error))
