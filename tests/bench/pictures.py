@@ -1,9 +1,11 @@
 """The screen model, measures, GIFs and thumbnails: `python -m tests.bench.pictures [CASTS_FOLDER]`.
 
-Scripts are recorded for real, once; with a folder, the casts are kept there for the next run.
+Scripts are recorded for real, once; with a folder, the casts are kept there for the next run. Every job
+runs on one thread, so times are CPU time, which is also what it takes on an idle machine.
 """
 
 import asyncio
+import os
 import subprocess
 import sys
 import tempfile
@@ -51,9 +53,13 @@ def cast_in(folder, name, code):
 
 
 def timed(job, *arguments):
-    started = time.perf_counter()
+    started = time.process_time()
     result = job(*arguments)
-    return time.perf_counter() - started, result
+    return time.process_time() - started, result
+
+
+def children_cpu_s():
+    return os.times().children_user + os.times().children_system
 
 
 def screen_row(name, data):
@@ -84,7 +90,7 @@ def command_row(name, path):
             )
         )
         for source in (path, longer):
-            started = time.perf_counter()
+            started = children_cpu_s()
             process = subprocess.Popen(
                 [*GLYPHLIVE, "gif", source, f"{folder}/out.gif"], stdout=subprocess.DEVNULL
             )
@@ -94,7 +100,7 @@ def command_row(name, path):
                     peak_bytes = max(peak_bytes, psutil.Process(process.pid).memory_info().rss)
                 time.sleep(0.01)
             assert process.returncode == 0
-            row += [f"{number(time.perf_counter() - started)} s", f"{peak_bytes / 1e6:.0f} MB"]
+            row += [f"{number(children_cpu_s() - started)} s", f"{peak_bytes / 1e6:.0f} MB"]
         return [*row, *(ms(timed(job, "terminal", longer.read_bytes())[0]) for job in (measure, thumbnail))]
 
 
