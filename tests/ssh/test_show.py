@@ -23,7 +23,7 @@ FIELD = """let n = 0; const t = setInterval(() => { let out = '\\x1b[H';
   process.stdout.write(out); if (++n === 8) clearInterval(t); }, 40);"""
 SCROLLER = """let n = 0; const t = setInterval(() => { for (let i = 0; i < 6; i++) console.log(
   `\\x1b[${1 + i % 4};3${n}m漢字 🙂 e\\u0301 ｱｲｳ ⠿\\x1b[7m${'='.repeat(70 + n * i)}\\x1b[m`
-  + '\\x1b]0;x\\x07\\x9bm'); if (++n === 8) clearInterval(t); }, 40);"""
+  + '\\x1b]0;x\\x07\\x7f\\x9bm'); if (++n === 8) clearInterval(t); }, 40);"""
 
 
 def counter(word):

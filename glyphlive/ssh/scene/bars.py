@@ -107,7 +107,9 @@ def _progress(duel: Duel, closes_in_s: int | None) -> str:
     if duel.phase == "cancelled":
         return f"Cancelled. {duel.error or ''}".strip()
     if duel.phase == "running":
-        return "Watch both: the vote opens when they end" if duel.blind else "Both are running"
+        going = [side.upper() for side, corner in duel.corners.items() if corner.status in (None, "OK")]
+        running = "Both are running" if len(going) == 2 else f"Only {going[0]} is running" if going else ""
+        return "Watch closely: the vote comes next" if duel.blind else running
     if duel.phase != "ready":
         repairing = any(corner.repaired_from and not corner.status for corner in corners)
         return (

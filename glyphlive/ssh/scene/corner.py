@@ -68,7 +68,8 @@ def notes(duel: Duel, side: Side, pictured: bool, cols: int, rows: int) -> list[
     answer = fact_lines("", captions.answer_facts(corner) if corner.answer_s else {}, cols)
     measures = fact_lines("automatic:", captions.measure_facts(corner.measures), cols)
     lines += measures[: max(1, rows - len(lines) - bool(answer))]
-    return [*lines, *answer, *fact_lines("", captions.run_facts(corner), cols)][:rows]
+    run = captions.run_facts(corner) if duel.kind == "terminal" else {}  # a renderer's name needs a page
+    return [*lines, *answer, *fact_lines("", run, cols)][:rows]
 
 
 def fact_lines(title: str, facts: dict[str, str], cols: int) -> list[Line]:
