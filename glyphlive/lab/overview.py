@@ -14,10 +14,11 @@ from glyphlive.lab.recipes import read_recipes
 from glyphlive.lab.records import ROUNDS_FILE, Duel, League, Pick, Policy, Recipe, Round, Route, Task
 from glyphlive.lab.survey import Survey
 from glyphlive.models import ledger
-from glyphlive.models.rules import AdverseEvent, read_adverse
+from glyphlive.models.rules import ADVERSE_FILE, AdverseEvent, read_adverse
 from glyphlive.vault import Lines
 
 MOST_PROBLEMS = 20
+_EARLIEST_MS = 1e11  # an event dated in seconds would suspend nothing
 
 
 class Row(Struct, frozen=True):
@@ -116,6 +117,11 @@ def problems(lab: Lab) -> list[str]:
         *(lab.lines(*it) for it in shapes.items()),
     ]
     found = [problem for file in files for problem in file.problems]
+    found += [
+        f"{lab.vault.arena / ADVERSE_FILE} has the `ts` {event.ts:.0f}, in seconds. Give milliseconds."
+        for event in read_adverse(lab.vault).records
+        if event.ts < _EARLIEST_MS
+    ]
     more = len(found) - MOST_PROBLEMS
     return found[:MOST_PROBLEMS] + ([f"{more:,} more lines were skipped."] if more > 0 else [])
 

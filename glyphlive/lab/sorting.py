@@ -31,23 +31,21 @@ _NOT_ENGLISH = set(
 _AMOUNT = re.compile(r"[$£€¥₹] ?\d[\d,.]+|\d ?[£€]|\b\d{2,3}k\b")
 _CODE = re.compile(r"```|^ *(?:def|class|import|function|const|let|fn|SELECT|#include) .*[:;{(=]", re.M)
 
-_KINDS: dict[Kind, re.Pattern[str]] = {
-    kind: re.compile(rf" (?:{pattern})s? ")
-    for kind, pattern in dict[Kind, str](
-        video_script=r"(?:video|youtube|tiktok|reel|shorts|vlog|explainer|episode) (?:\w+ ){0,2}(?:script"
-        r"|intro|hook)|(?:script|hook|intro|outline|narration) (?:\w+ ){0,7}(?:video|youtube|tiktok|reel"
-        r"|vlog|explainer)|voice ?over|storyboard|b roll|shot list",
-        decision=r"(?<!how )(?<!what )should (?:i|we)|which (?:\w+ ){0,4}(?:better|best|should)|pros and cons"
-        r"|decide|decision|choose between|trade ?off|worth it|is it worth|better to|or should|recommend",
-        planning=r"plan|planning|schedule|itinerary|roadmap|agenda|timeline|checklist|milestone|organi[sz]e"
-        r"|prioriti[sz]e|routine|to do list",
-        drafting=r"write|draft|rewrite|reword|rephrase|paraphrase|proofread|edit|compose|polish|translate"
-        r"|reply to|respond to|summari[sz]e",
-        research=r"what (?:is|are|was|were|s|does|do|cause|happen)|why|who|when (?:did|was|is)|explain"
-        r"|research|how (?:does|do|did|is|are|can)|compare|difference|source|evidence|overview|history of"
-        r"|tell me about|find|look up|describe",
-    ).items()
+_REQUESTS: dict[Kind, str] = {
+    "video_script": r"(?:video|youtube|tiktok|reel|shorts|vlog|explainer|episode) (?:\w+ ){0,2}(?:script"
+    r"|intro|hook)|(?:script|hook|intro|outline|narration) (?:\w+ ){0,7}(?:video|youtube|tiktok|reel"
+    r"|vlog|explainer)|voice ?over|storyboard|b roll|shot list",
+    "decision": r"(?<!how )(?<!what )should (?:i|we)|which (?:\w+ ){0,4}(?:better|best|should)|pros and cons"
+    r"|decide|decision|choose between|trade ?off|worth it|is it worth|better to|or should|recommend",
+    "planning": r"plan|planning|schedule|itinerary|roadmap|agenda|timeline|checklist|milestone|organi[sz]e"
+    r"|prioriti[sz]e|routine|to do list",
+    "drafting": r"write|draft|rewrite|reword|rephrase|paraphrase|proofread|edit|compose|polish|translate"
+    r"|reply to|respond to|summari[sz]e",
+    "research": r"what (?:is|are|was|were|s|does|do|cause|happen)|why|who|when (?:did|was|is)|explain"
+    r"|research|how (?:does|do|did|is|are|can)|compare|difference|source|evidence|overview|history of"
+    r"|tell me about|find|look up|describe",
 }
+_KINDS = {kind: re.compile(rf" (?:{pattern})s? ") for kind, pattern in _REQUESTS.items()}
 _REASONING = set(
     words_of(
         "prove derive analyse analyze design architect architecture optimise optimize debug refactor "

@@ -41,6 +41,11 @@ def test_a_torn_line_costs_only_itself_and_is_named(bench):
     assert "duels.jsonl, line 8" in problem
 
 
+def test_an_event_dated_in_seconds_is_named(bench):
+    bench.lab.vault.append("adverse.jsonl", {"ts": 1_800_000_000, "model": "dear", "domain": "*"})
+    assert "milliseconds" in problems(bench.lab)[0]
+
+
 def test_undo_keeps_lines_that_it_cannot_read(bench):
     bench.recipes("dear", "cheap")
     [duel] = bench.record("dear", "cheap", "p")
