@@ -38,7 +38,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
 .venv/installed: $(SOURCES) | $(BIN)/python
-	@echo "Installing glyphlive into .venv"
+	@echo "Installing glyphlive into .venv. This takes about a minute, once."
 	@$(INSTALL) --editable .
 	@touch $@
 

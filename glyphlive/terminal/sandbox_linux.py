@@ -112,7 +112,8 @@ def _seccomp_program() -> bytes:
     allow_values("ioctl", 1, *(getattr(termios, name) for name in _TERMINAL_REQUESTS), *_TERMIOS2_REQUESTS)
     allow_values("fcntl", 1, *_FILE_COMMANDS)
     allow_values("prctl", 0, _PR_SET_NAME, _PR_GET_NAME)
-    with os.fdopen(os.memfd_create("seccomp"), "w+b") as file:
-        rules.export_bpf(file)
-        file.seek(0)
-        return file.read()
+    reading, writing = os.pipe()  # not a file, so that a full disk stops no script; the program is about 1 kB
+    with os.fdopen(reading, "rb") as program:
+        with os.fdopen(writing, "wb") as pipe:
+            rules.export_bpf(pipe)
+        return program.read()
