@@ -29,7 +29,7 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the duel object.")] = False,
 ) -> None:
     """Hold one duel with no server, and store it. Exit status 0 means that it was held, whoever failed."""
-    from glyphlive.app import open_origin
+    from glyphlive.app.origin import open_origin
 
     contestants = parse_contestant(a, max_tokens), parse_contestant(b, max_tokens)
     request = DuelRequest(*contestants, kind, prompt, repair="auto" if repair else "off")

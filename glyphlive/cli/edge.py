@@ -29,7 +29,8 @@ def command(
     ] = None,
 ) -> None:
     """Relay an origin's show."""
-    from glyphlive.app import Listen, open_edge
+    from glyphlive.app.edge import open_edge
+    from glyphlive.app.front import Listen
 
     if reuse_port and not ssh_host_key:
         raise BadInput(

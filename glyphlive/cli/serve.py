@@ -31,7 +31,8 @@ def command(
     ] = None,
 ) -> None:
     """Run the show."""
-    from glyphlive.app import Listen, open_server
+    from glyphlive.app.front import Listen
+    from glyphlive.app.server import open_server
 
     home = Home.open(data, config, vault)
     address = host or ("0.0.0.0" if share else "127.0.0.1")

@@ -47,7 +47,7 @@ def command(
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
     """Rank several models, unattended. Run the same command again to resume. Exit status 3 means paused."""
-    from glyphlive.app import open_origin
+    from glyphlive.app.origin import open_origin
 
     if bool(entrants) + bool(resume) + listing != 1:
         raise BadInput("Name two or more entrants, or give one of --resume ID and --list.")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import aiohttp
 import msgspec
 
-from glyphlive.app import Origin
+from glyphlive.app.origin import Origin
 from glyphlive.datadir import Home
 from glyphlive.duel.records import Duel, DuelRequest
 

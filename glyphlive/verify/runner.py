@@ -12,7 +12,8 @@ from typing import Literal
 
 import aiohttp
 
-from glyphlive.app import Listen, open_server
+from glyphlive.app.front import Listen
+from glyphlive.app.server import open_server
 from glyphlive.datadir import Home
 from glyphlive.errors import GlyphError
 from glyphlive.verify import shaders, terminals

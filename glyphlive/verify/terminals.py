@@ -1,7 +1,7 @@
 """The experiments on terminal duels."""
 
 import asyncio
-import secrets
+import random
 import time
 from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import asynccontextmanager
@@ -19,6 +19,7 @@ from glyphlive.verify.checks import Check, Failed, Trial, expect
 
 _LEAST_BYTES = 2000
 _KILL_SLACK_S = 1.0
+_MARKER_LETTERS = range(ord("а"), ord("я") + 1)
 _SSH_SIZE = (2 * limits.COLS + 20, limits.ROWS + 20)  # room for both panes cell for cell
 
 
@@ -33,16 +34,21 @@ async def _house_duel(trial: Trial) -> Duel:
 
 
 async def _endless_duel(trial: Trial) -> _Watched:
-    """The script makes its marker as it runs, so a viewer cannot have found it in the source."""
-    word = secrets.token_hex(4)
-    endless = Contestant(script=f"process.stdout.write('{word}'.repeat(2)); for (;;);", name="endless")
+    """The script makes its marker as it runs, so a viewer cannot have found it in the source.
+
+    Its letters are on no other screen, since an SSH viewer is sent only the cells that change.
+    """
+    points = random.sample(_MARKER_LETTERS, 12)
+    marker = "".join(map(chr, points))
+    code = f"process.stdout.write(String.fromCodePoint(...{points})); for (;;);"
+    endless = Contestant(script=code, name="endless")
     seen_at: dict[str, float] = {}
 
     async def watch(viewer: str, stream: AsyncIterable[str]) -> None:
         recent = ""
         async for text in stream:
             recent = recent[-100:] + text
-            if word * 2 in recent:
+            if marker in recent:
                 seen_at.setdefault(viewer, time.time())
 
     async with _websocket_viewer(trial) as web, _ssh_viewer(trial) as ssh:

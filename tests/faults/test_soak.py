@@ -102,6 +102,8 @@ async def test_memory_descriptors_and_tasks_stay_flat(tmp_path, provider):
     for server, before, after in zip((origin, edge), *readings, strict=True):
         print(before, after)
         assert after.rss_bytes - before.rss_bytes < GROWTH_BYTES
-        assert after.tasks <= before.tasks + 2 and after.descriptors <= before.descriptors + 4
-        assert after.children <= before.children + 2
+        assert after.tasks <= before.tasks + 2
+        # A pool of workers starts on first use, which may come late, and holds about nine descriptors.
+        assert after.children <= before.children + 3
+        assert after.descriptors <= before.descriptors + (16 if after.children > before.children else 4)
         assert "Traceback" not in server.log.read_text()

@@ -8,7 +8,8 @@ from contextlib import asynccontextmanager
 
 from prometheus_client.parser import text_string_to_metric_families
 
-from glyphlive.app import Listen, open_edge
+from glyphlive.app.edge import open_edge
+from glyphlive.app.front import Listen
 from tests.support.server import Client, _home, spawned, until
 
 

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, contextmanager
 
 import msgspec
 
-from glyphlive.app import open_gate
+from glyphlive.app.origin import open_gate
 from glyphlive.datadir import Home
 from glyphlive.lab.files import DUELS, TASKS, Lab
 from glyphlive.lab.lineup import Wanted

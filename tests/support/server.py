@@ -9,7 +9,8 @@ from contextlib import asynccontextmanager
 
 import aiohttp
 
-from glyphlive.app import Listen, open_server
+from glyphlive.app.front import Listen
+from glyphlive.app.server import open_server
 from glyphlive.datadir import Home
 
 GLYPHLIVE = [sys.executable, "-m", "glyphlive"]

@@ -31,7 +31,7 @@ def open_lab(data: Path | None, config: Path | None, vault: Path | None) -> Lab:
 def with_session(
     data: Path | None, config: Path | None, vault: Path | None, job: Callable[[Session], Awaitable[Result]]
 ) -> Result:
-    from glyphlive.app import open_gate
+    from glyphlive.app.origin import open_gate
 
     home = Home.open(data, config, vault)
 
