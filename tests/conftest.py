@@ -15,6 +15,11 @@ def pytest_asyncio_loop_factories():
     return {"uvloop": uvloop.new_event_loop}
 
 
+def pytest_collection_modifyitems(items):
+    """The longest test goes first, so that no worker is left running it alone."""
+    items.sort(key=lambda item: item.path.name != "test_soak.py")
+
+
 @pytest.fixture(autouse=True)
 def no_real_settings(monkeypatch, tmp_path_factory):
     """No test may find the developer's keys, token or data folder."""

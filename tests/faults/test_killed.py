@@ -2,7 +2,7 @@
 
 import asyncio
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pytest
 
@@ -48,7 +48,7 @@ async def test_a_kill_in_any_phase_with_another_duel_queued(tmp_path, provider, 
             assert (await server.play(QUICK, QUICK))["corners"]["a"]["status"] == "OK"
 
 
-async def test_a_duel_that_anyone_saw_done_is_done_after_a_kill_however_slow_the_disk(tmp_path):
+async def test_nobody_sees_a_duel_done_before_a_slow_disk_has_it(tmp_path):
     async with spawned(tmp_path / "data") as server:
         duel_id = await server.start(QUICK, QUICK, blind=True, vote_s=600)
         await server.reach(duel_id, "voting")
@@ -60,12 +60,11 @@ async def test_a_duel_that_anyone_saw_done_is_done_after_a_kill_however_slow_the
         with closing(sqlite3.connect(server.home.history)) as slow_disk:
             slow_disk.execute("BEGIN IMMEDIATE")
             revealing = asyncio.create_task(server.act(duel_id, "reveal"))
-            with suppress(TimeoutError):
+            with pytest.raises(TimeoutError):
                 await until(seems_done, timeout_s=1)
-            seen_done = await seems_done()
             revealing.cancel()
             await kill(server)
 
     async with running(tmp_path / "data") as server:
         duel = await server.get(f"/api/duels/{duel_id}")
-        assert (duel["phase"], duel["votes"]["a"]) == ("done" if seen_done else "cancelled", 1)
+        assert (duel["phase"], duel["votes"]["a"]) == ("cancelled", 1)
