@@ -18,14 +18,14 @@ from websockets.frames import Frame, Opcode
 from websockets.protocol import OPEN, SERVER, Protocol
 from websockets.utils import apply_mask
 
+from glyphlive import tcp
 from glyphlive.broadcast.frames import WINDOW_BITS
 from glyphlive.limits import BACKLOG_BYTES, INBOUND_MESSAGE_BYTES
 
-UNSENT_BYTES = 16 * 1024  # what the kernel may hold beyond the data in flight; its default is megabytes
+UNSENT_BYTES = 16 * 1024
 DEAD_S = 120  # a viewer who takes nothing for this long is gone
 INBOUND_FRAMES_PER_S = 100
 
-_TCP_OPTIONS = {"TCP_NODELAY": 1, "TCP_NOTSENT_LOWAT": UNSENT_BYTES, "TCP_USER_TIMEOUT": DEAD_S * 1000}
 _READ_BYTES = 1024  # a millisecond or two of parsing, at worst
 _PARTS_PER_SEND = 64
 _PONG_HEADER, _PONG_BYTES = b"\x8a\x88", 14  # then a mask of four bytes, and the eight of our ping
@@ -59,9 +59,7 @@ class Connection(ABC):
         self._parser: Protocol | None = None  # made for the first thing it says that is not a lone pong
         self._read_until = 0.0  # how far ahead its allowance of inbound frames is spent
         self._loop = asyncio.get_running_loop()
-        for name, value in _TCP_OPTIONS.items():
-            with suppress(AttributeError, OSError):  # macOS has no user timeout, and the peer may have left
-                sock.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
+        tcp.tune(sock, UNSENT_BYTES, DEAD_S)
         self._listen()
 
     @abstractmethod

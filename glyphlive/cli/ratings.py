@@ -82,7 +82,7 @@ def print_leaderboard(board: Leaderboard) -> None:
 
 def print_table(header: list[str], rows: list[list[str]]) -> None:
     """A name, then figures. Only the name wraps."""
-    table = Table(box=None, header_style="dim", pad_edge=False)
+    table = Table(box=None, header_style="dim", pad_edge=False, collapse_padding=True)
     table.add_column(header[0], overflow="fold")
     for title in header[1:]:
         table.add_column(title, justify="right", no_wrap=True)

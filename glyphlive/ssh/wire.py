@@ -6,7 +6,6 @@ behind before their whole window is full, and to cut a frame into packets once a
 
 import asyncio
 import math
-import socket
 import struct
 import time
 from functools import lru_cache
@@ -19,9 +18,10 @@ from asyncssh.encryption import GCMEncryption
 from asyncssh.packet import SSHPacket
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
+from glyphlive import tcp
 from glyphlive.limits import BACKLOG_BYTES, BACKLOG_S
 
-UNSENT_BYTES = 32 * 1024  # that the kernel may hold; by default it would hide megabytes of lag
+UNSENT_BYTES = 32 * 1024
 UNREAD_BYTES = BACKLOG_BYTES * 3 // 4  # the rest of the backlog is for the frame that passes this
 SMALLEST_PACKET_BYTES = 1024
 
@@ -74,9 +74,7 @@ class Wire:
         self._transport: asyncio.Transport = self._connection._transport
         self._encryption: Any = None
         self._sealed: list[bytes] = []
-        channel.get_extra_info("socket").setsockopt(
-            socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, UNSENT_BYTES
-        )
+        tcp.tune(channel.get_extra_info("socket"), UNSENT_BYTES)
         self._window_bytes, self._sent_bytes = channel._send_window, 0
         self._backlog = _Backlog()
         # OpenSSH reopens the window as its terminal reads. Other clients may wait until half of it is used.
