@@ -17,7 +17,6 @@ from glyphlive.broadcast.bus.link import GOODBYE_S, Link
 from glyphlive.broadcast.bus.publisher import Publisher
 from glyphlive.datadir import Home
 from glyphlive.desk import Desk
-from glyphlive.duel import renders
 from glyphlive.duel.demo import run_demo
 from glyphlive.duel.show import Show
 from glyphlive.errors import GlyphError, Unavailable
@@ -143,4 +142,4 @@ async def _warm_up(show: Show, desk: Desk) -> None:
     except Unavailable as error:
         desk.sandbox_problem = str(error)
         log.error("No script can run, but replays are served. %s", error)
-    await asyncio.gather(*(show.venue.workers.run(renders.warm_up) for _ in "ab"))
+    await show.venue.warm_up()

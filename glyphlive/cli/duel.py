@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from glyphlive.background import Background
 from glyphlive.cli.options import ConfigFile, Data, VaultDir, console, print_json, run
 from glyphlive.cli.scorecard import scorecard
 from glyphlive.datadir import Home
@@ -36,8 +37,9 @@ def command(
     home = Home.open(data, config, vault)
 
     async def hold() -> tuple[Duel, str | None]:
-        async with open_origin(home) as origin:
+        async with open_origin(home) as origin, Background() as background:
             show = origin.show
+            background.start(show.venue.warm_up())
             duel = await show.finished((await show.submit(request, unattended=True)).id)
             return for_presenter(duel), show.failure or show.venue.library.trouble
 

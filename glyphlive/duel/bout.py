@@ -36,6 +36,10 @@ class Venue:
     rigs: Mapping[Kind, Rig]
     voters_per_address: int
 
+    async def warm_up(self) -> None:
+        """Starts a worker for each corner, so that the first duel does not wait for them."""
+        await together(*(self.workers.run(renders.warm_up) for _ in SIDES))
+
 
 class Bout:
     """Waits for `may_compose`, then for `on_stage`. Viewers hear of it only once it is on stage."""

@@ -1,6 +1,7 @@
 """The SSH endpoint. Anyone may come in, and there is nothing to do but watch, vote and fetch casts."""
 
 import asyncio
+import logging
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -34,6 +35,8 @@ CIPHERS = ["aes128-gcm@openssh.com", "aes256-gcm@openssh.com", "aes128-ctr", "ae
 MACS = ["hmac-sha2-256-etm@openssh.com", "hmac-sha2-256"]
 # Finite-field Diffie-Hellman is left out: one exchange can hold the loop for a third of a second.
 KEY_EXCHANGES = "mlkem768x25519-sha256,curve25519-sha256*,ecdh-sha2-nistp256"
+
+log = logging.getLogger(__name__)
 
 
 @asynccontextmanager
@@ -114,6 +117,8 @@ class _Door(asyncssh.SSHServer):
             conn.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:
+        if exc and not isinstance(exc, asyncssh.Error | OSError):  # asyncssh would say nothing of our own bug
+            log.error("An SSH connection failed", exc_info=exc)
         self._guests.discard(self._connection)
         if self._idle_timer:
             self._idle_timer.cancel()

@@ -98,6 +98,7 @@ export class Controls {
     const path = action === "start" ? "api/duels" : duel && artifact(duel, action);
     if (!path) return;
     this.#underWay.add(action);
+    if (action === "start" && this.#stageIsFree) scrollTo({ top: 0 }); // the button may be below the panes
     const rested = new Promise((resolve) => setTimeout(resolve, DOUBLE_CLICK_MS));
     await this.#desk.act(api.post(path, action === "start" ? this.#setup.read() : undefined));
     await rested;
