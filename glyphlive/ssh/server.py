@@ -117,8 +117,8 @@ class _Door(asyncssh.SSHServer):
             conn.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:
-        if exc and not isinstance(exc, asyncssh.Error | OSError):  # asyncssh would say nothing of our own bug
-            log.error("An SSH connection failed", exc_info=exc)
+        if exc:  # not a warning, as any client can cause one
+            log.debug("An SSH connection failed", exc_info=exc)
         self._guests.discard(self._connection)
         if self._idle_timer:
             self._idle_timer.cancel()

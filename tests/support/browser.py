@@ -58,9 +58,10 @@ async def open_private_page(browser, server, name="present", **context_options):
 
 async def assert_clean(page):
     """No console error or foreign request so far; no serious axe finding and no sideways scroll now."""
-    assert await serious_axe_findings(page) == []
+    findings = await serious_axe_findings(page)
+    assert findings == [], f"{page.url}: {findings}"
     assert await page.evaluate("document.documentElement.scrollWidth <= document.documentElement.clientWidth")
-    assert page.problems == []
+    assert page.problems == [], page.problems
 
 
 async def serious_axe_findings(page):
