@@ -17,6 +17,8 @@ FLAGS = [
 PHONE = {"viewport": {"width": 390, "height": 844}, "is_mobile": True, "has_touch": True}
 LAPTOP = {"viewport": {"width": 1440, "height": 900}}
 PROJECTOR = {"viewport": {"width": 1920, "height": 1080}}
+_ANIMATIONS_ENDED = """() => document.getAnimations().every(
+  (it) => it.playState !== "running" || it.effect.getTiming().iterations === Infinity)"""
 
 
 @asynccontextmanager
@@ -58,7 +60,9 @@ async def open_private_page(browser, server, name="present", **context_options):
 
 async def assert_clean(page):
     """No console error or foreign request so far; no serious axe finding and no sideways scroll now."""
-    findings = await serious_axe_findings(page)
+    if findings := await serious_axe_findings(page):  # text that is fading in or out has low contrast
+        await page.wait_for_function(_ANIMATIONS_ENDED)
+        findings = await serious_axe_findings(page)
     assert findings == [], f"{page.url}: {findings}"
     assert await page.evaluate("document.documentElement.scrollWidth <= document.documentElement.clientWidth")
     assert page.problems == [], page.problems
