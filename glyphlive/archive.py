@@ -6,12 +6,12 @@ from functools import partial
 
 from glyphlive.audience import Artifact, History, HistoryQuery
 from glyphlive.duel import renders
-from glyphlive.duel.records import SIDES, Choice, Duel, Kind, Side
+from glyphlive.duel.records import SIDES, Choice, Duel, Kind, Side, recording_name
 from glyphlive.duel.show import Show
 from glyphlive.duel.views import for_viewers
 from glyphlive.duel.votes import Voters
 from glyphlive.errors import Conflict, NotFound
-from glyphlive.library import Entry, recording_name
+from glyphlive.library import Entry
 from glyphlive.ranking.records import Leaderboard
 from glyphlive.sharing import Shared
 from glyphlive.workers import Workers

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
-from glyphlive.duel.records import Duel, DuelRequest, Kind, Side
+from glyphlive.duel.records import Duel, DuelRequest, Side, recording_name
 from glyphlive.errors import NotFound, Unavailable
 from glyphlive.store import Store
 
@@ -18,10 +18,6 @@ Keep = Literal["always", "when_done", "never"]
 UNSTORED_DUELS_HELD = 8
 
 log = logging.getLogger(__name__)
-
-
-def recording_name(kind: Kind, side: Side) -> str:
-    return f"{side}.cast" if kind == "terminal" else f"{side}.frames"
 
 
 @dataclass(eq=False)

@@ -29,6 +29,14 @@ def no_real_settings(monkeypatch, tmp_path_factory):
 
 
 @pytest.fixture
+def provider():
+    from tests.support.provider import StandIn
+
+    with StandIn() as provider:
+        yield provider
+
+
+@pytest.fixture
 async def server(tmp_path):
     from tests.support.server import running
 

@@ -11,12 +11,12 @@ from glyphlive.broadcast.hub import Hub
 from glyphlive.broadcast.messages import DuelChanged
 from glyphlive.duel import phases, renders
 from glyphlive.duel.composing import Composer
-from glyphlive.duel.records import SIDES, Choice, Corner, Duel, Event, Kind, Phase, Side
+from glyphlive.duel.records import SIDES, Choice, Corner, Duel, Event, Kind, Phase, Side, recording_name
 from glyphlive.duel.rig import Rig
 from glyphlive.duel.views import for_viewers
 from glyphlive.duel.votes import BallotBox
 from glyphlive.errors import Conflict, GlyphError
-from glyphlive.library import Entry, Library, recording_name
+from glyphlive.library import Entry, Library
 from glyphlive.models.gate import Gate
 from glyphlive.workers import Workers
 

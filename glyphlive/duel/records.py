@@ -24,6 +24,10 @@ Event = tuple[Side, float, str]
 """One read of a PTY: the corner, seconds since the start, and the text."""
 
 
+def recording_name(kind: Kind, side: Side) -> str:
+    return f"{side}.cast" if kind == "terminal" else f"{side}.frames"
+
+
 class Contestant(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """Who fills a corner: exactly one of `model` (PROVIDER/MODEL), `house` and `script`."""
 

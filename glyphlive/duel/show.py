@@ -4,6 +4,7 @@ import asyncio
 import logging
 import secrets
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Literal
 
@@ -48,7 +49,7 @@ class Show:
 
     def bout(self, duel_id: str) -> Bout | None:
         """The duel, if it is queued or in play."""
-        return next((bout for bout in self._playing if bout.duel.id == duel_id), None)
+        return _find(self._playing, duel_id)
 
     async def submit(
         self,
@@ -100,14 +101,13 @@ class Show:
 
     async def duel(self, duel_id: str) -> Duel:
         """One that has just ended is given only once it is stored, so that no crash takes a result back."""
-        bout = next((bout for bout in self._closed if bout.duel.id == duel_id), None)
-        if bout and bout.duel.over:
+        if (bout := _find(self._closed, duel_id)) and bout.duel.over:
             await self._closed[bout].wait()
         return (await self.venue.library.entry(duel_id)).duel
 
     async def finished(self, duel_id: str) -> Duel:
         """Waits until the duel is done or cancelled, and stored."""
-        if bout := next((bout for bout in self._closed if bout.duel.id == duel_id), None):
+        if bout := _find(self._closed, duel_id):
             await self._closed[bout].wait()
             return bout.duel
         return (await self.venue.library.entry(duel_id)).duel
@@ -247,6 +247,10 @@ class Show:
             )
 
 
+def _find(bouts: Iterable[Bout], duel_id: str) -> Bout | None:
+    return next((bout for bout in bouts if bout.duel.id == duel_id), None)
+
+
 def _answer_of(corner: Corner, duel: Duel) -> Corner:
     """What need not be asked for, or paid for, again."""
     call_failed = corner.status in ("PROVIDER_ERROR", "REFUSED")
@@ -260,6 +264,6 @@ def _answer_of(corner: Corner, duel: Duel) -> Corner:
 def _linger_s(duel: Duel) -> float:
     """Time to take in the result. A duel that was over in a blink needs no longer than it ran."""
     ran_s = time.time() - (duel.started_at or duel.created_at)
-    return min(REVEAL_S if duel.blind else RESULT_S, ran_s) + (
-        min(BRACKET_S, ran_s) if duel.tournament else 0
-    )
+    result_s = REVEAL_S if duel.blind else RESULT_S
+    bracket_s = BRACKET_S if duel.tournament else 0
+    return min(result_s, ran_s) + min(bracket_s, ran_s)

@@ -8,7 +8,7 @@ from functools import partial
 
 from glyphlive.audience import Audience, HistoryQuery
 from glyphlive.broadcast.hub import Hub
-from glyphlive.duel.records import SIDES, Duel, Side
+from glyphlive.duel.records import SIDES, Duel, Side, recording_name
 from glyphlive.errors import GlyphError, NotFound
 from glyphlive.ssh.paint.easel import Shot
 from glyphlive.ssh.reel import Reel, make_reel, warm_up
@@ -146,7 +146,7 @@ class Projector:
         return reels
 
     async def _fetch_reel(self, duel: Duel, side: Side) -> Reel:
-        name = f"{side}.{'cast' if duel.kind == 'terminal' else 'frames'}"
+        name = recording_name(duel.kind, side)
         return await self._workers.run(make_reel, duel.kind, await self._audience.artifact(duel.id, name))
 
     async def _find_last_duel(self) -> Duel:

@@ -5,16 +5,10 @@ import json
 
 import pytest
 
-from tests.support.provider import Fail, Say, StandIn, fenced
+from tests.support.provider import Fail, Say, fenced
 from tests.support.server import blinker, running
 
 ARTIFACTS = ["a.cast", "b.cast", "a.png", "a.code", "b.code", "duel.diff", "duel.gif"]
-
-
-@pytest.fixture
-def provider():
-    with StandIn() as provider:
-        yield provider
 
 
 async def vote(server, voter, duel_id, choice):

@@ -5,17 +5,11 @@ import pytest
 
 from glyphlive.duel.compose import OVER_BUDGET, compose
 from glyphlive.duel.records import Contestant
-from tests.support.provider import SCRIPT, USAGE, Fail, Hang, Json, Raw, Say, StandIn, delta, fenced, gate_for
+from tests.support.provider import SCRIPT, USAGE, Fail, Hang, Json, Raw, Say, delta, fenced, gate_for
 from tests.support.replies import DRAFT, THOUGHT, recorded
 
 GOOD = Say(fenced())
 CUT = Say("```js\nprocess.stdout.wri", finish="length", usage=None)
-
-
-@pytest.fixture
-def provider():
-    with StandIn() as provider:
-        yield provider
 
 
 @pytest.fixture

@@ -4,17 +4,11 @@ import threading
 
 import pytest
 
-from tests.support.provider import Fail, Say, StandIn, fenced
+from tests.support.provider import Fail, Say, fenced
 from tests.support.server import blinker, running, until
 
 GOOD, BROKEN = blinker("fixed")["script"], "null.paint()"
 MODEL, RIVAL = {"model": "mock/m"}, blinker("rival")
-
-
-@pytest.fixture
-def provider():
-    with StandIn() as provider:
-        yield provider
 
 
 @pytest.fixture

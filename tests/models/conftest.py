@@ -1,12 +1,6 @@
 import pytest
 
-from tests.support.provider import StandIn, gate_for
-
-
-@pytest.fixture
-def provider():
-    with StandIn() as provider:
-        yield provider
+from tests.support.provider import gate_for
 
 
 @pytest.fixture

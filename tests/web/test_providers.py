@@ -13,12 +13,6 @@ KEY = "sk-saved-0123456789"
 
 
 @pytest.fixture
-def provider():
-    with StandIn() as provider:
-        yield provider
-
-
-@pytest.fixture
 def elsewhere():
     with StandIn() as provider:
         yield provider
