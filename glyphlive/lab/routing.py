@@ -9,8 +9,9 @@ from glyphlive.lab import policy
 from glyphlive.lab.files import Lab
 from glyphlive.lab.privacy import Privacy
 from glyphlive.lab.records import UNKNOWN, League, Recipe, Route
-from glyphlive.lab.routes import read_field
+from glyphlive.lab.routes import Field, read_field
 from glyphlive.lab.sorting import Sorting
+from glyphlive.lab.vouching import doubt_about
 from glyphlive.models.calls import Message
 
 MOST_TRIED = 3
@@ -48,9 +49,9 @@ def explain_conversation(
     sortings = [privacy.sorter.sort(turn) for turn in asked]
     domains = [privacy.settings.placed(it.home_matter or stated_domain or it.domain) for it in sortings]
     domain = _strictest(domains, privacy)
-    stays_home = privacy.why_home(domain, _strings([messages, extras]))
-    if not (stays_home or stated_domain) and any(map(_has_attachment, messages)):
-        stays_home = "it has an attachment, which cannot be sorted"
+    private = privacy.why_home(domain, _strings([messages, extras]))
+    doubt = None if private or stated_domain else next(_doubts(messages, privacy), None)
+    stays_home = private or doubt
     league = _league(domain, sortings[-1])
 
     allowed = field.allowed(domain, home=stays_home is not None)
@@ -68,9 +69,20 @@ def explain_conversation(
         stays_home=stays_home,
         recipes=order[:MOST_TRIED],
         route=route,
-        why=route.why if route else _without_route(order, domain, stays_home, bool(recipes)),
+        why=route.why if route else _without_route(order, field, domain, stays_home, bool(doubt)),
         question=asked[-1],
     )
+
+
+def _doubts(messages: list[Message], privacy: Privacy) -> Iterator[str]:
+    """What the sorter cannot vouch for. A model's turns are passed over: they answer what was vouched for."""
+    if any(map(_has_attachment, messages)):
+        yield "it has an attachment, which cannot be sorted"
+    if privacy.rules.covers_domain(privacy.settings.placed(UNKNOWN)):
+        for message in messages:
+            role, text = message.get("role"), _text_of(message)
+            if role != "assistant" and not _FOLLOW_UP.fullmatch(text):
+                yield from filter(None, [doubt_about(text, privacy.sorter, personal_only=role != "user")])
 
 
 def _league(domain: str, sorting: Sorting) -> League:
@@ -82,16 +94,20 @@ def _strictest(domains: list[str], privacy: Privacy) -> str:
     return ([domain for domain in home if domain != UNKNOWN] or home or domains)[-1]
 
 
-def _without_route(order: list[Recipe], domain: str, stays_home: str | None, any_recipes: bool) -> str:
+def _without_route(
+    order: list[Recipe], field: Field, domain: str, stays_home: str | None, doubted: bool
+) -> str:
     if order:
         return "The policy's choice may not take this task, so it goes to the first recipe that may."
-    if not any_recipes:
+    if not field.recipes:
         return "There are no recipes yet: run `glyphlive lab init`."
     if not stays_home:
         return f"Every recipe is inactive, or suspended in {domain}. Add one, or lift a suspension."
     cure = "Add a local recipe"
     if domain == UNKNOWN:
         cure += ", name the domain (the model `auto/DOMAIN`), or set `unknown_as` in the lab's settings"
+    elif doubted:
+        cure += f" or, if nothing in it is private, ask for the model `auto/{domain}`"
     return f"It must stay home, since {stays_home}, and no local recipe may take it. {cure}."
 
 

@@ -95,6 +95,12 @@ class Sorter:
         kind = _kind(words, about_code=has_code or points[self._coding] >= SURE)
         return Sorting(domain, kind, _weight(difficulty(prompt, words, has_code)), matter)
 
+    def open_signs(self, words: list[str]) -> list[Sign]:
+        return [sign for sign in self._vocabulary.signs_in(words) if sign.domain not in self._home]
+
+    def is_about_code(self, text: str) -> bool:
+        return self.sort(text).domain == self._coding
+
 
 def difficulty(prompt: str, words: list[str], has_code: bool) -> int:
     """Points for length, parts, constraints, reasoning, figures and code."""

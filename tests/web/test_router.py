@@ -132,6 +132,7 @@ async def test_a_suspension_moves_the_very_next_request(bench):
 
 
 SICK = "my chemotherapy starts on Monday"
+JARGON = "My dad has stage 4 nsclc"  # no word of it is a private one to the sorter
 PICTURE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA"}}
 
 
@@ -140,6 +141,8 @@ PICTURE = {"type": "image_url", "image_url": {"url": "data:image/png;base64,AAAA
     [
         ("auto", [user(SICK)]),
         ("auto", [user("Hello there")]),
+        ("auto", [user(f"{CODING}. {JARGON}")]),
+        ("auto", [{"role": "system", "content": JARGON}, user(CODING)]),
         ("auto/coding", [user(SICK)]),
         ("auto/health", [user(CODING)]),
         ("auto/coding", [user(f"{CODING} for Ada Quill")]),
@@ -170,7 +173,12 @@ async def test_the_user_can_say_that_a_request_may_leave(bench):
     assert (await bench.create(model="auto/coding", messages=[user("Hello there")])).model == "cloud/dear"
     follow_up = [user(CODING), {"role": "assistant", "content": "Done."}, user("Make it shorter, please.")]
     assert (await bench.create(model="auto", messages=follow_up)).model == "cloud/dear"
+    doubtful = [user(f"{CODING}. My zorbulator needs it.")]
+    with pytest.raises(openai.PermissionDeniedError, match=r"zorbulator.*auto/coding"):
+        await bench.create(model="auto", messages=doubtful)
+    assert (await bench.create(model="auto/coding", messages=doubtful)).model == "cloud/dear"
     bench.settings(unknown_as="general")
+    assert (await bench.create(model="auto", messages=doubtful)).model == "cloud/dear"
     assert (await bench.create(model="auto", messages=[user("Hello there")])).model == "cloud/dear"
     with pytest.raises(openai.PermissionDeniedError):
         await bench.create(model="auto", messages=[user(SICK)])
