@@ -6,7 +6,7 @@ from functools import partial
 
 from glyphlive.audience import Artifact, History, HistoryQuery
 from glyphlive.duel import renders
-from glyphlive.duel.records import SIDES, Choice, Duel, Kind, Side, recording_name
+from glyphlive.duel.records import EXTENSIONS, SIDES, Choice, Duel, Kind, Side, recording_name
 from glyphlive.duel.show import Show
 from glyphlive.duel.views import for_viewers
 from glyphlive.duel.votes import Voters
@@ -16,7 +16,6 @@ from glyphlive.ranking.records import Leaderboard
 from glyphlive.sharing import Shared
 from glyphlive.workers import Workers
 
-_CODE_EXTENSIONS: dict[Kind, str] = {"terminal": "js", "glsl": "glsl", "wgsl": "wgsl"}
 _JSON = "application/json"
 # By extension: the content type, and whether we keep it gzipped.
 _FORMATS = {
@@ -76,14 +75,14 @@ class Archive:
         if extension not in _FORMATS or not (side or name in ("duel.gif", "duel.diff")):
             raise NotFound("A duel has no file of that name.")
         if side and extension == "code":
-            data, filename = _code(duel, side).encode(), _filename(duel, subject, _CODE_EXTENSIONS[duel.kind])
+            data, filename = _code(duel, side).encode(), _filename(duel, subject, EXTENSIONS[duel.kind])
         else:
             data, filename = await self._file(entry, duel, side, name), _filename(duel, subject, extension)
         return Artifact(filename, _FORMATS[extension][0], data, gzipped=_FORMATS[extension][1])
 
     async def _file(self, entry: Entry, duel: Duel, side: Side | None, name: str) -> bytes:
         # A repair changes the recordings, and the reveal changes the names on duel.gif.
-        repairs = sum(corner.repaired_from is not None for _, corner in duel.corners.items())
+        repairs = sum(corner.repaired_from is not None for corner in duel.corners)
         version = f"{name}@{duel.take}.{repairs}{'.blind' if duel.secret and not side else ''}"
         if side and name == recording_name(duel.kind, side):
             return await self._fetching.get((duel.id, version), partial(self._recording, entry, side))

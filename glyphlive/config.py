@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from glyphlive.disk import read_text
 from glyphlive.duel.records import Kind
 from glyphlive.errors import BadInput
 from glyphlive.models.presets import CUSTOM, PRESETS
@@ -82,12 +83,9 @@ def load_config(path: Path | None) -> Config:
     """The defaults when there is no path. The bus's files are found from the file's own folder."""
     if path is None:
         return Config()
+    text = read_text(path)
     try:
-        config = _read_config(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except OSError as error:
-        raise BadInput(f"Cannot read the config file {path}: {error.strerror}.") from None
-    except UnicodeError:
-        raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        config = _read_config(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         raise BadInput(
             f'{path} is not valid TOML: {error}. A setting reads key = "text". If it was pasted, look there '

@@ -10,11 +10,10 @@ from typing import Self
 
 import msgspec
 import platformdirs
-from filelock import FileLock, Timeout
 
 from glyphlive.config import Config, load_config
+from glyphlive.disk import claim, replace_file
 from glyphlive.errors import BadInput, Conflict
-from glyphlive.vault import replace_file
 
 
 @dataclass(frozen=True)
@@ -62,13 +61,8 @@ class Home:
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Holds the folder for one server. The kernel lets go of it if that server is killed."""
-        try:
-            lock = FileLock(self.data / "server.lock").acquire(blocking=False)
-        except Timeout:
-            raise Conflict(
-                f"Another glyphlive server is using {self.data}. Stop it, or give this one its own --data."
-            ) from None
-        with lock:
+        taken = f"Another glyphlive server is using {self.data}. Stop it, or give this one its own --data."
+        with claim(self.data / "server.lock", taken):
             (self.data / "server.json").unlink(missing_ok=True)
             try:
                 yield

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from glyphlive import house
 from glyphlive.duel.prompts import PRESETS, Preset
 from glyphlive.duel.records import Duel, DuelRequest, Kind
 from glyphlive.duel.show import Show
@@ -77,7 +78,7 @@ class Desk:
             spend=spend,
             notices=[Notice(code, message) for code, message in problems.items() if message],
             settings=self.settings,
-            houses={kind: rig.house_names() for kind, rig in self._venue.rigs.items()},
+            houses={kind: house.names(kind) for kind in self._venue.rigs},
             prompts=PRESETS,
         )
 

@@ -238,7 +238,7 @@ def _migrate(db: sqlite3.Connection) -> None:
 
 
 def _put_duel(db: sqlite3.Connection, duel: Duel, request: DuelRequest) -> None:
-    names = [None if duel.secret else corner.name for _, corner in duel.corners.items()]
+    names = [None if duel.secret else corner.name for corner in duel.corners]
     db.execute(
         """INSERT INTO duels (id, kind, phase, label, pinned, name_a, name_b, summary)
         VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET

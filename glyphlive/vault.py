@@ -4,9 +4,10 @@ Everything here blocks on the disk, so call it from a thread when an event loop 
 """
 
 import codecs
-import json
+import io
 import os
-import tempfile
+import time
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,12 +17,18 @@ from typing import Generic, TypeVar
 import filelock
 import msgspec
 
-from glyphlive.errors import BadInput, Unavailable
+from glyphlive.disk import UNREADABLE_JSON, disk_errors, read_bytes, read_json_file, replace_file
+from glyphlive.errors import Unavailable
 
 Record = TypeVar("Record")
 
 LOCK_TIMEOUT_S = 30
-UNREADABLE_JSON = (msgspec.DecodeError, UnicodeError, RecursionError)
+DAY_MS = 86_400_000
+
+
+def now_ms() -> int:
+    """The `ts` of a line."""
+    return int(time.time() * 1000)
 
 
 @dataclass(frozen=True)
@@ -41,9 +48,13 @@ class Vault:
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Keeps other threads and processes out. One thread may nest it; never hold it across an await."""
-        with _disk_errors(self.arena):
+        with disk_errors(self.arena):
             self.arena.mkdir(parents=True, exist_ok=True)
-            self._lock.acquire(poll_interval=0.005)
+            try:
+                self._lock.acquire(poll_interval=0.005)
+            except filelock.Timeout as error:
+                held = f"Another process has held {self.arena} for {LOCK_TIMEOUT_S} s. Try again."
+                raise Unavailable(held) from error
         try:
             yield
         finally:
@@ -53,7 +64,7 @@ class Vault:
         """Adds a line for each record, and returns once they are on the disk."""
         lines = msgspec.json.Encoder().encode_lines(records)
         path = self.arena / name
-        with self.lock(), _disk_errors(path), path.open("a+b") as file:
+        with self.lock(), disk_errors(path), path.open("a+b") as file:
             size = file.tell()
             torn = size and os.pread(file.fileno(), 1, size - 1) != b"\n"
             file.write(b"\n" + lines if torn else lines)
@@ -63,12 +74,7 @@ class Vault:
     def read_lines(self, name: str, shape: type[Record]) -> Lines[Record]:
         """Reads a JSONL file; an absent one is empty."""
         path = self.arena / name
-        with _disk_errors(path):
-            try:
-                with path.open("rb") as file:
-                    return parse_lines(path, file, shape)
-            except FileNotFoundError:
-                return Lines([], [])
+        return parse_lines(path, io.BytesIO(read_bytes(path)), shape)
 
     def read_json(self, name: str, shape: type[Record]) -> Record | None:
         return read_json_file(self.arena / name, shape)
@@ -89,47 +95,26 @@ def parse_lines(path: Path, lines: Iterable[bytes], shape: type[Record], first: 
     return found
 
 
-def read_bytes(path: Path) -> bytes:
-    """An absent file is empty."""
-    with _disk_errors(path):
-        try:
-            return path.read_bytes()
-        except FileNotFoundError:
-            return b""
+@dataclass(frozen=True)
+class Growth(Generic[Record]):
+    afresh: bool  # the file was edited, so `added` is all of it, in place of what was read before
+    added: Lines[Record]
+    unfinished: Lines[Record]  # a last line with no line break, which the next reading gives again
 
 
-def read_json_file(path: Path, shape: type[Record]) -> Record | None:
-    """None for an absent or empty file. Raises BadInput for a damaged one."""
-    try:
-        text = read_bytes(path).decode("utf-8-sig")
-        if not text.strip():
-            return None
-        # The standard parser is slower than msgspec's, but says which line is wrong.
-        return msgspec.convert(json.loads(text), shape)
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{path} cannot be read: {error}. Mend or delete it.") from None
+class Tail(Generic[Record]):
+    """Reads a JSONL file that mostly grows, parsing only what is new."""
 
+    def __init__(self, path: Path, shape: type[Record]) -> None:
+        self._path, self._shape = path, shape
+        self._bytes = self._lines = self._crc = 0
 
-def replace_file(path: Path, data: bytes) -> None:
-    """Readers see the old file or the new, never a part. Only its owner can read the new one."""
-    with _disk_errors(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(descriptor)
-            Path(draft).replace(path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-
-
-@contextmanager
-def _disk_errors(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except filelock.Timeout as error:
-        raise Unavailable(f"Another process has held {path} for {LOCK_TIMEOUT_S} s. Try again.") from error
-    except OSError as error:
-        raise Unavailable(f"Cannot use {path}: {error.strerror}. Check its disk and permissions.") from error
+    def read(self) -> Growth[Record]:
+        data = read_bytes(self._path)
+        if afresh := zlib.crc32(memoryview(data)[: self._bytes]) != self._crc:
+            self._bytes = self._lines = self._crc = 0
+        end = max(data.rfind(b"\n") + 1, self._bytes)
+        new = data[self._bytes : end]
+        added = parse_lines(self._path, io.BytesIO(new), self._shape, self._lines + 1)
+        self._bytes, self._lines, self._crc = end, self._lines + new.count(b"\n"), zlib.crc32(new, self._crc)
+        return Growth(afresh, added, parse_lines(self._path, [data[end:]], self._shape, self._lines + 1))

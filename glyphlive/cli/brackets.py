@@ -2,20 +2,17 @@
 
 import time
 
-from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from glyphlive.broadcast.hub import Hub
 from glyphlive.broadcast.messages import BracketChanged, Message
-from glyphlive.cli.options import console, plain
-from glyphlive.cli.ratings import print_leaderboard, print_table
+from glyphlive.cli.output import aside, console, plain, print_table
+from glyphlive.cli.ratings import print_leaderboard
 from glyphlive.datadir import Home
-from glyphlive.money import dollars
-from glyphlive.ranking.records import Bracket, Entrant, Match
+from glyphlive.ranking.records import Bracket, Match
 from glyphlive.ranking.standings import stored_leaderboards
 from glyphlive.ranking.tournaments import Report
-
-notes = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+from glyphlive.wording import dollars
 
 
 def progress_bar(hub: Hub) -> Progress:
@@ -26,7 +23,7 @@ def progress_bar(hub: Hub) -> Progress:
         TimeElapsedColumn(),
         TextColumn("{task.description}", markup=False),
     )
-    progress = Progress(*columns, console=notes, disable=not notes.is_terminal)
+    progress = Progress(*columns, console=aside, disable=not aside.is_terminal)
     task = progress.add_task("", total=None)
 
     def follow(message: Message) -> None:
@@ -34,7 +31,7 @@ def progress_bar(hub: Hub) -> Progress:
             playing = [_score_line(match) for matches in bracket.rounds for match in matches if match.playing]
             total, description = bracket.played + bracket.to_play, plain("".join(playing))
             if progress.disable and playing and bracket.played > progress.tasks[0].completed:
-                notes.print(f"{bracket.played}/{total}  {description}")
+                aside.print(f"{bracket.played}/{total}  {description}")
             progress.update(task, completed=bracket.played, total=total, description=description)
 
     hub.subscribe(follow)
@@ -62,16 +59,12 @@ def print_report(report: Report, home: Home) -> None:
                 console.print(f"  {plain(_score_line(match))}")
     else:
         rows = [
-            [entrant.name + " (withdrawn)" * entrant.withdrawn, f"{entrant.points:g}", _record(entrant)]
+            [entrant.name + " (withdrawn)" * entrant.withdrawn, f"{entrant.points:g}", entrant.record]
             for entrant in bracket.entrants
         ]
-        print_table(["entrant", "points", "W-L-T"], rows)
+        print_table(["entrant"], rows, ["points", "W-L-T"])
     console.print(f"\n{plain(_outcome(bracket))}. It has cost {dollars(report.spent_usd)}.\n", style="bold")
     print_leaderboard(stored_leaderboards(home.history, bracket.kind)[False])
-
-
-def _record(entrant: Entrant) -> str:
-    return f"{entrant.wins}-{entrant.losses}-{entrant.ties}"
 
 
 def _outcome(bracket: Bracket) -> str:

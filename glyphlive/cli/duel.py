@@ -1,10 +1,11 @@
 from typing import Annotated
 
 import typer
-from rich.console import Console
 
 from glyphlive.background import Background
-from glyphlive.cli.options import ConfigFile, Data, VaultDir, console, print_json, run
+from glyphlive.cli.loop import run
+from glyphlive.cli.options import ConfigFile, Data, VaultDir
+from glyphlive.cli.output import aside, console, print_json
 from glyphlive.cli.scorecard import scorecard
 from glyphlive.datadir import Home
 from glyphlive.duel.contestants import parse_contestant
@@ -43,7 +44,7 @@ def command(
             duel = await show.finished((await show.submit(request, unattended=True)).id)
             return for_presenter(duel), show.failure or show.venue.library.trouble
 
-    with Console(stderr=True).status("The duel is on…"):
+    with aside.status("The duel is on…"):
         duel, failure = run(hold())
     if as_json:
         print_json(duel)

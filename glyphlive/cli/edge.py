@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from glyphlive.cli.options import ConfigFile, Data, Host, Port, PublicUrl, SshHost, SshPort, run
+from glyphlive.cli.loop import run
+from glyphlive.cli.options import ConfigFile, Data, Host, Port, PublicUrl, SshHost, SshPort
 from glyphlive.datadir import Home
 from glyphlive.errors import BadInput
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from rich.progress import Progress
 
-from glyphlive.cli.options import console, plain
+from glyphlive.cli.output import console, plain
 
 
 def command(

@@ -1,18 +1,9 @@
-"""What the commands share."""
+"""The options that several commands take."""
 
-import asyncio
-import re
-import signal
-from collections.abc import Coroutine
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated
 
-import msgspec
 import typer
-import uvloop
-from rich.console import Console
-
-Result = TypeVar("Result")
 
 Data = Annotated[
     Path | None,
@@ -41,32 +32,3 @@ PublicUrl = Annotated[
     str | None,
     typer.Option("--public-url", metavar="URL", help="Where viewers reach it, behind a proxy or tunnel."),
 ]
-
-# No markup: names, prompts and errors are text.
-console = Console(markup=False, highlight=False, emoji=False)
-
-
-def plain(text: str) -> str:
-    """Text from a model or a file, without the control characters that would command the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
-
-
-def print_json(value: object) -> None:
-    print(msgspec.json.format(msgspec.json.encode(value)).decode())
-
-
-def run(job: Coroutine[Any, Any, Result], *, stopped_status: int = 130) -> Result:
-    """Runs a command's coroutine. Ctrl-C or SIGTERM cancels it once, and lets it clean up."""
-
-    async def stoppable() -> Result:
-        task = asyncio.ensure_future(job)
-        for signal_number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(
-                signal_number, lambda: task.cancelling() or task.cancel()
-            )
-        return await task
-
-    try:
-        return uvloop.run(stoppable())
-    except asyncio.CancelledError:
-        raise typer.Exit(stopped_status) from None

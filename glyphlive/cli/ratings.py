@@ -1,36 +1,23 @@
 import sys
-from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import typer
-from rich.table import Table
 
-from glyphlive.cli.options import ConfigFile, Data, console, plain, print_json
+from glyphlive.cli.options import ConfigFile, Data
+from glyphlive.cli.output import print_json, print_table
 from glyphlive.datadir import Home
 from glyphlive.duel.records import Kind
 from glyphlive.errors import BadInput
-from glyphlive.money import dollars
+from glyphlive.ranking.captions import ANSWERS, RECORD
 from glyphlive.ranking.export import leaderboard_csv
 from glyphlive.ranking.ratings import rate
-from glyphlive.ranking.records import Leaderboard, Standing
+from glyphlive.ranking.records import Leaderboard
 from glyphlive.ranking.standings import stored_leaderboards
 from glyphlive.ranking.votes import read_votes
 from glyphlive.store import Store
-
-_RECORD: dict[str, Callable[[Standing], str]] = {
-    "rating": lambda s: f"{s.rating:.0f}",
-    "95% interval": lambda s: f"{s.low:.0f} to {s.high:.0f}",
-    "W-L-T": lambda s: f"{s.wins}-{s.losses}-{s.ties}",
-}
-_ANSWERS: dict[str, Callable[[Standing], str]] = {
-    "failed": lambda s: "" if s.failure_rate is None else f"{s.failure_rate:.0%}",
-    "errors": lambda s: "" if s.provider_error_rate is None else f"{s.provider_error_rate:.0%}",
-    "answer": lambda s: "" if s.answer_s is None else f"{s.answer_s:.1f} s",
-    "cost": lambda s: "" if s.cost_usd is None else "~" * s.cost_estimated + dollars(s.cost_usd),
-}
 
 
 def command(
@@ -65,30 +52,19 @@ def command(
 
 def print_leaderboard(board: Leaderboard) -> None:
     if board.standings:
-        figures = _RECORD | _ANSWERS if board.tallies else _RECORD
+        figures = RECORD | ANSWERS if board.tallies else RECORD
         rows = [
             [f"{rank}. {standing.name}", *(figure(standing) for figure in figures.values())]
             for rank, standing in enumerate(board.standings, 1)
         ]
-        print_table(["name", *figures], rows)
+        print_table(["name"], rows, figures)
     else:
         judge = "The audience has decided no" if board.audience_only else "There is no verdict yet on any"
         print(f"{judge} {board.kind} duel between two models. House and supplied scripts are not rated.")
     if board.kind != "terminal" and board.tallies:
-        rows = [[str(cell) for cell in msgspec.structs.astuple(tally)] for tally in board.tallies]
         print()
-        print_table([f"{board.kind} shaders", "compiled first time", "repaired", "failed"], rows)
-
-
-def print_table(header: list[str], rows: list[list[str]]) -> None:
-    """A name, then figures. Only the name wraps."""
-    table = Table(box=None, header_style="dim", pad_edge=False, collapse_padding=True)
-    table.add_column(header[0], overflow="fold")
-    for title in header[1:]:
-        table.add_column(title, justify="right", no_wrap=True)
-    for name, *figures in rows:
-        table.add_row(plain(name), *figures)
-    console.print(table)
+        outcomes = ["compiled first time", "repaired", "failed"]
+        print_table([f"{board.kind} shaders"], map(msgspec.structs.astuple, board.tallies), outcomes)
 
 
 def _rate_file(path: Path) -> Leaderboard:

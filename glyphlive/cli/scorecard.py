@@ -5,14 +5,14 @@ from collections.abc import Callable
 from rich.table import Table
 from rich.text import Text
 
-from glyphlive.cli.options import plain
+from glyphlive.cli.output import plain
 from glyphlive.duel import captions
 from glyphlive.duel.records import Corner, Duel
 from glyphlive.duel.verdict import score
 
 
 def scorecard(duel: Duel) -> Table:
-    corners = [duel.corners.a, duel.corners.b]
+    corners = duel.corners
     table = Table(
         caption=f"{captions.verdict_line(duel) or duel.phase}\nStored as duel {duel.id}", caption_style=""
     )

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from glyphlive.cli.options import ConfigFile, Data, Host, Port, PublicUrl, SshHost, SshPort, VaultDir, run
+from glyphlive.cli.loop import run
+from glyphlive.cli.options import ConfigFile, Data, Host, Port, PublicUrl, SshHost, SshPort, VaultDir
 from glyphlive.datadir import Home
 
 

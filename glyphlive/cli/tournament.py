@@ -4,8 +4,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from glyphlive.cli.brackets import notes, print_list, print_report, progress_bar
-from glyphlive.cli.options import ConfigFile, Data, VaultDir, plain, print_json, run
+from glyphlive.cli.brackets import print_list, print_report, progress_bar
+from glyphlive.cli.loop import run
+from glyphlive.cli.options import ConfigFile, Data, VaultDir
+from glyphlive.cli.output import aside, plain, print_json
 from glyphlive.datadir import Home
 from glyphlive.duel.contestants import parse_contestant
 from glyphlive.duel.records import Kind
@@ -91,7 +93,7 @@ def command(
         else:
             print(estimate.summary)
         return
-    notes.print(
+    aside.print(
         f"{'Resuming tournament' if tournament.duels else 'Tournament'} {tournament.id}: {estimate.summary}"
     )
     if estimate.high_usd and not yes and sys.stdin.isatty():
@@ -99,14 +101,14 @@ def command(
     try:
         report = run(play(tournament))
     except typer.Exit:
-        notes.print(f"Paused. {_way_back(tournament)}")
+        aside.print(f"Paused. {_way_back(tournament)}")
         raise
     if as_json:
         print_json(report)
     else:
         print_report(report, home)
     if report.bracket.state != "done":
-        notes.print(plain(f"Paused. {report.problem}\n{_way_back(tournament)}"))
+        aside.print(plain(f"Paused. {report.problem}\n{_way_back(tournament)}"))
         raise typer.Exit(PAUSED_STATUS)
 
 

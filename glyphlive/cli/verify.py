@@ -4,7 +4,9 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
-from glyphlive.cli.options import ConfigFile, Data, VaultDir, console, plain, run
+from glyphlive.cli.loop import run
+from glyphlive.cli.options import ConfigFile, Data, VaultDir
+from glyphlive.cli.output import console, plain
 from glyphlive.datadir import Home
 
 _STYLES = {"PASS": "bold green", "FAIL": "bold red", "SKIP": "bold yellow"}

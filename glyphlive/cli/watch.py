@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from glyphlive.cli.options import run
+from glyphlive.cli.loop import run
 
 
 def command(

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from glyphlive.broadcast.hub import Hub
 from glyphlive.broadcast.messages import DuelChanged
 from glyphlive.duel import phases, renders
-from glyphlive.duel.composing import Composer
+from glyphlive.duel.composer import Composer
 from glyphlive.duel.records import SIDES, Choice, Corner, Duel, Event, Kind, Phase, Side, recording_name
 from glyphlive.duel.rig import Rig
 from glyphlive.duel.views import for_viewers
@@ -191,7 +191,7 @@ class Bout:
         self.changed()
 
     async def _offer_repair_before_vote(self) -> None:
-        if self.duel.blind and any(corner.repairable for _, corner in self.duel.corners.items()):
+        if self.duel.blind and any(corner.repairable for corner in self.duel.corners):
             await self._enter("ready", REPAIR_WAIT_S)
             await self._await_cue(REPAIR_WAIT_S)
 

@@ -1,6 +1,7 @@
 """A duel's figures in words, for terminals. Whoever prints these must still make names and details safe."""
 
 from glyphlive.duel.records import Corner, Duel, Measures
+from glyphlive.wording import dollars
 
 _RUNGS = {
     "works": "only it worked",
@@ -12,7 +13,7 @@ _RUNGS = {
 def answer_facts(corner: Corner) -> dict[str, str]:
     if corner.source != "model":
         return {}
-    cost = "n/a" if corner.cost_usd is None else f"${corner.cost_usd:.4f}"
+    cost = "n/a" if corner.cost_usd is None else dollars(corner.cost_usd)
     return {
         "first token": _seconds(corner.first_token_s),
         "answer": _seconds(corner.answer_s),

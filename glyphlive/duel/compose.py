@@ -7,16 +7,24 @@ import time
 from glyphlive.duel.extract import Extracted, extract
 from glyphlive.duel.records import Contestant, Corner, Kind
 from glyphlive.errors import GlyphError, OverBudget, Refused
-from glyphlive.models.calls import Answer, Call, CallFailed, OnProgress, Progress, Purpose
+from glyphlive.models.calls import Answer, Call, CallFailed, OnProgress, Progress
 from glyphlive.models.gate import Gate
 from glyphlive.models.target import Target
-
-__all__ = ["OVER_BUDGET", "Progress", "compose"]
 
 SYSTEM_PROMPT = "You are a precise assistant. Answer the user's request directly."
 OVER_BUDGET = "The call could have passed the monthly spend cap, so nothing was sent."
 PROGRESS_INTERVAL_S = 0.1
 IDLE_PROGRESS_INTERVAL_S = 1.0
+
+
+def new_call(contestant: Contestant, prompt: str, max_tokens: int) -> tuple[str, Call]:
+    """A fresh nonce, and the call that carries it, so that no cache can answer."""
+    nonce = secrets.token_hex(8)
+    messages = [
+        {"role": "system", "content": SYSTEM_PROMPT},
+        {"role": "user", "content": f"{prompt}\n\nnonce: {nonce}"},
+    ]
+    return nonce, Call(contestant.model or "", messages, max_tokens, "show", thinking=contestant.thinking)
 
 
 async def compose(
@@ -25,14 +33,12 @@ async def compose(
     contestant: Contestant,
     prompt: str,
     on_progress: OnProgress | None = None,
-    *,
-    purpose: Purpose = "show",
 ) -> Corner:
     """The corner has code and no status, or a status. Only cancelling raises, and drops the call."""
     corner = Corner(name=contestant.name or contestant.model or "", source="model")
     ticker = _Ticker(on_progress or (lambda _: None))
     try:
-        await _fill(corner, gate, kind, contestant, prompt, ticker, purpose)
+        await _fill(corner, gate, kind, contestant, prompt, ticker)
     except GlyphError as error:
         _fail(corner, error)
         ticker.restart()
@@ -50,15 +56,9 @@ async def _fill(
     contestant: Contestant,
     prompt: str,
     ticker: "_Ticker",
-    purpose: Purpose,
 ) -> None:
     async def attempt(max_tokens: int) -> tuple[Answer, Extracted | None]:
-        corner.nonce = secrets.token_hex(8)  # so that no cache can answer
-        messages = [
-            {"role": "system", "content": SYSTEM_PROMPT},
-            {"role": "user", "content": f"{prompt}\n\nnonce: {corner.nonce}"},
-        ]
-        call = Call(contestant.model or "", messages, max_tokens, purpose, thinking=contestant.thinking)
+        corner.nonce, call = new_call(contestant, prompt, max_tokens)
         ticker.restart()
         answer = await gate.ask(call, ticker.update)
         _record(corner, answer)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from glyphlive import limits
+from glyphlive.disk import read_text
 from glyphlive.duel.records import Contestant
 from glyphlive.errors import BadInput, TooLarge
 
@@ -17,13 +18,7 @@ def parse_contestant(text: str, max_tokens: int | None = None) -> Contestant:
 
 
 def _from_file(path: Path) -> Contestant:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            script = file.read(limits.SCRIPT_BYTES + 1)
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from error
-    except UnicodeError as error:
-        raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    script = read_text(path, limits.SCRIPT_BYTES + 1)
     if len(script) > limits.SCRIPT_BYTES:
         raise TooLarge(f"{path} is over the limit of {limits.SCRIPT_BYTES // 1024} kB.")
     return Contestant(script=script, name=path.name)

@@ -6,6 +6,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import suppress
 
+from glyphlive import house
 from glyphlive.duel.records import Contestant, DuelRequest, Kind
 from glyphlive.duel.show import Show
 from glyphlive.errors import Unavailable
@@ -27,7 +28,7 @@ log = logging.getLogger(__name__)
 
 async def run_demo(show: Show) -> None:
     stored = await show.venue.library.store.count_labelled("demo")
-    for number, request in enumerate(_requests(show)):
+    for number, request in enumerate(_requests()):
         keep: Keep = "when_done" if stored <= number < len(ROUND) else "never"
         while keep == "never" and number > 0 and not any(show.venue.hub.crowd()):
             await asyncio.sleep(EMPTY_ROOM_POLL_S)
@@ -45,8 +46,8 @@ async def run_demo(show: Show) -> None:
             await asyncio.wait_for(show.presenter_took_over.wait(), PAUSE_S)
 
 
-def _requests(show: Show) -> Iterator[DuelRequest]:
-    rotations = {kind: itertools.cycle(rig.house_names()) for kind, rig in show.venue.rigs.items()}
+def _requests() -> Iterator[DuelRequest]:
+    rotations = {kind: itertools.cycle(house.names(kind)) for kind, _ in ROUND}
     for kind, blind in itertools.cycle(ROUND):
         a, b = (Contestant(house=next(rotations[kind])) for _ in "ab")
         yield DuelRequest(a, b, kind, blind=blind, vote_s=VOTE_S)

@@ -82,6 +82,15 @@ def unplayed(corner: Corner) -> Corner:
     )  # fmt: skip
 
 
+def kept(corner: Corner) -> Corner:
+    """What of a corner need not be asked for, or paid for, again."""
+    if corner.status in ("NO_CODE", "TRUNCATED"):
+        return replace(corner)
+    if corner.call_failed or corner.code is None:
+        return Corner(name=corner.name, source=corner.source)
+    return unplayed(corner)
+
+
 def enter(duel: Duel, phase: Phase, closes_at: float | None = None) -> None:
     if phase != duel.phase and phase not in NEXT[duel.phase]:
         raise Conflict(f"A duel that is {duel.phase} cannot become {phase}.")

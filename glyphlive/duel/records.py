@@ -19,6 +19,7 @@ Status = Literal[
 
 SIDES: tuple[Side, Side] = ("a", "b")
 CHOICES: tuple[Choice, ...] = ("a", "b", "tie", "both_bad")
+EXTENSIONS: dict[Kind, str] = {"terminal": "js", "glsl": "glsl", "wgsl": "wgsl"}
 
 Event = tuple[Side, float, str]
 """One read of a PTY: the corner, seconds since the start, and the text."""
@@ -113,6 +114,10 @@ class Corner(Struct, kw_only=True):
     repaired_from: Attempt | None = None
     measures: Measures | None = None
 
+    @property
+    def call_failed(self) -> bool:
+        return self.status in ("PROVIDER_ERROR", "REFUSED")
+
 
 class Corners(Struct):
     a: Corner
@@ -123,6 +128,9 @@ class Corners(Struct):
 
     def __setitem__(self, side: Side, corner: Corner) -> None:
         setattr(self, side, corner)
+
+    def __iter__(self) -> Iterator[Corner]:
+        return iter((self.a, self.b))
 
     def items(self) -> Iterator[tuple[Side, Corner]]:
         return ((side, self[side]) for side in SIDES)

@@ -28,10 +28,6 @@ class Rig(Protocol):
     async def ensure_ready(self) -> None:
         """Raises Unavailable, with the cure, if this kind of duel cannot be held here."""
 
-    def house_names(self) -> list[str]: ...
-
-    def house_source(self, name: str) -> str: ...
-
     def task(self, prompt: str) -> str:
         """All that a model is told."""
 

@@ -10,11 +10,12 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from glyphlive import limits
+from glyphlive import house, limits
+from glyphlive.background import Background
 from glyphlive.broadcast.messages import DuelChanged, Playback, StageCleared
 from glyphlive.duel import phases
 from glyphlive.duel.bout import Bout, Venue
-from glyphlive.duel.records import Corner, Corners, Duel, DuelRequest
+from glyphlive.duel.records import Corners, Duel, DuelRequest
 from glyphlive.duel.views import for_viewers
 from glyphlive.errors import Conflict, GlyphError, TooMany
 from glyphlive.library import Entry, Keep
@@ -37,7 +38,7 @@ class Show:
         self._order: list[Bout] = []
         self._playing: dict[Bout, asyncio.Task[None]] = {}
         self._closed: dict[Bout, asyncio.Event] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+        self._background = Background()
 
     @property
     def queue(self) -> list[Duel]:
@@ -76,13 +77,12 @@ class Show:
 
     async def check(self, request: DuelRequest) -> None:
         phases.check(request)
-        rig = self.venue.rigs[request.kind]
         for contestant in (request.a, request.b):
             if contestant.model:
                 self.venue.gate.providers.check(contestant.model)
             elif contestant.house:
-                rig.house_source(contestant.house)
-        await rig.ensure_ready()
+                house.source(request.kind, contestant.house)
+        await self.venue.rigs[request.kind].ensure_ready()
 
     async def again(self, duel_id: str, same_code: bool, *, keep: Keep = "always") -> Duel:
         """A rematch, a rerun of the same code or, for a duel that was cut short, the rest of it."""
@@ -91,8 +91,12 @@ class Show:
         phases.require(old, "played again", "done", "cancelled")
         if not same_code:
             return await self.submit(entry.request, keep=keep)
-        answers = Corners(_answer_of(old.corners.a, old), _answer_of(old.corners.b, old))
-        if old.phase == "done" or old.label == "rerun":
+        # Rerunning a finished duel asks nothing again, not even of a model whose call failed.
+        done = old.phase == "done"
+        answers = Corners(
+            *(replace(it) if done and it.call_failed else phases.kept(it) for it in old.corners)
+        )
+        if done or old.label == "rerun":
             request = replace(entry.request, repair="off")
             return await self.submit(request, label="rerun", keep=keep, answers=answers)
         return await self.submit(
@@ -176,9 +180,7 @@ class Show:
             async with asyncio.timeout(SHUTDOWN_S):
                 for closed in list(self._closed.values()):
                     await closed.wait()
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._background.close()
 
     async def _in_play(self, duel_id: str) -> Bout:
         if bout := self.bout(duel_id):
@@ -205,9 +207,7 @@ class Show:
         self._order.append(bout)
         self._closed[bout] = asyncio.Event()
         self._playing[bout] = asyncio.create_task(bout.play())
-        task = asyncio.create_task(self._see_through(bout))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        self._background.start(self._see_through(bout))
         self._advance()
 
     def _advance(self) -> None:
@@ -249,16 +249,6 @@ class Show:
 
 def _find(bouts: Iterable[Bout], duel_id: str) -> Bout | None:
     return next((bout for bout in bouts if bout.duel.id == duel_id), None)
-
-
-def _answer_of(corner: Corner, duel: Duel) -> Corner:
-    """What need not be asked for, or paid for, again."""
-    call_failed = corner.status in ("PROVIDER_ERROR", "REFUSED")
-    if corner.status in ("NO_CODE", "TRUNCATED") or (call_failed and duel.phase == "done"):
-        return replace(corner)
-    if call_failed or corner.code is None:
-        return Corner(name=corner.name, source=corner.source)
-    return phases.unplayed(corner)
 
 
 def _linger_s(duel: Duel) -> float:

@@ -42,7 +42,7 @@ def score(measures: Measures) -> float:
 def voids(corner: Corner) -> bool:
     """A failure that is not the model's own: the provider's, the gate's, or ours to measure what it drew."""
     unmeasured = corner.recorded and corner.measures is None
-    return corner.status in ("PROVIDER_ERROR", "REFUSED") or corner.out_of_default_budget or unmeasured
+    return corner.call_failed or corner.out_of_default_budget or unmeasured
 
 
 def _by_audience(votes: dict[Choice, int]) -> Verdict:

@@ -8,10 +8,11 @@ from glyphlive.errors import BadInput, NotFound
 from glyphlive.lab import policy
 from glyphlive.lab.files import Lab
 from glyphlive.lab.recipes import read_recipes
-from glyphlive.lab.records import ANY, Letter, Suspended, now_ms
+from glyphlive.lab.records import ANY, Letter, Suspended
 from glyphlive.lab.settings import domain_name
 from glyphlive.lab.survey import Survey
 from glyphlive.models.rules import ADVERSE_FILE, AdverseEvent, Severity, read_adverse, suspensions
+from glyphlive.vault import now_ms
 
 Harm = Literal["hallucination", "wrong_number", "unsafe_advice", "privacy", "regression", "other"]
 

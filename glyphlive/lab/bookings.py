@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 from msgspec import Struct
 
+from glyphlive.disk import is_claimed, read_json_file
 from glyphlive.errors import BadInput
 from glyphlive.lab.evidence import Pair, pair_of
 from glyphlive.lab.files import Lab
 from glyphlive.lab.records import League
-from glyphlive.vault import read_json_file
 
 FOLDER = "runs"
 
@@ -47,10 +47,10 @@ def open_bookings(lab: Lab) -> tuple[list[Booking], list[Booking]]:
 @contextmanager
 def running(lab: Lab, run: str) -> Iterator[None]:
     """Marks a run as alive. The kernel lets go if the process dies."""
-    lock = _lock_of(_path(lab, run))
-    with lock.acquire():
+    lock_path = _path(lab, run).with_suffix(".lock")
+    with FileLock(lock_path):
         yield
-    Path(lock.lock_file).unlink(missing_ok=True)
+    lock_path.unlink(missing_ok=True)
 
 
 def claim(lab: Lab, run: str, bookings: list[Booking], taken: set[tuple[str, Pair]]) -> list[Booking]:
@@ -71,20 +71,11 @@ def finish(lab: Lab, run: str) -> None:
 
 def _runs(lab: Lab) -> list[tuple[Path, bool]]:
     with lab.vault.lock():  # or two processes that probe one lock would each take the other for its run
-        return [(path, _is_alive(path)) for path in sorted((lab.vault.arena / FOLDER).glob("*.json"))]
-
-
-def _is_alive(path: Path) -> bool:
-    try:
-        with _lock_of(path).acquire(blocking=False):
-            return False
-    except Timeout:
-        return True
+        return [
+            (path, is_claimed(path.with_suffix(".lock")))
+            for path in sorted((lab.vault.arena / FOLDER).glob("*.json"))
+        ]
 
 
 def _path(lab: Lab, run: str) -> Path:
     return lab.vault.arena / FOLDER / f"{run}.json"
-
-
-def _lock_of(path: Path) -> FileLock:
-    return FileLock(path.with_suffix(".lock"))

@@ -1,5 +1,5 @@
-"""Mechanical checkers: how they are written, and what each makes of an answer. ladder.py runs the two that
-need a process of their own."""
+"""Mechanical checkers: how they are written, and what each makes of an answer. checking.py runs the two
+that need a process of their own."""
 
 import json
 import math

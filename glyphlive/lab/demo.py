@@ -10,17 +10,18 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from glyphlive.disk import replace_file
 from glyphlive.errors import Conflict
 from glyphlive.lab import policy, settings
 from glyphlive.lab.files import DUELS, PICKS, TASKS, Fields, Lab
 from glyphlive.lab.mapping import mapped
 from glyphlive.lab.notes import read_notes
 from glyphlive.lab.recipes import save_recipes
-from glyphlive.lab.records import DAY_MS, Duel, Kind, Pick, Side, Task, Weight, Winner, now_ms, task_id
+from glyphlive.lab.records import Duel, Kind, Pick, Side, Task, Weight, Winner, task_id
 from glyphlive.lab.setup import read_setup, save_setup
 from glyphlive.models import ledger
 from glyphlive.models.rules import ADVERSE_FILE, AdverseEvent
-from glyphlive.vault import replace_file
+from glyphlive.vault import DAY_MS, now_ms
 
 WAITING_PICKS = 20
 _SEED = 9

@@ -13,6 +13,7 @@ from typing import Any, Self, TypeVar
 import msgspec
 
 from glyphlive.datadir import Home
+from glyphlive.disk import UNREADABLE_JSON, read_bytes
 from glyphlive.errors import BadInput
 from glyphlive.lab import settings
 from glyphlive.lab.journal import Journal, Reading, Version, version_of
@@ -20,7 +21,7 @@ from glyphlive.lab.records import Duel, Pick, Task
 from glyphlive.lab.settings import Settings
 from glyphlive.models.providers import Provider, Providers
 from glyphlive.models.rules import HomeOnly, read_home_only
-from glyphlive.vault import UNREADABLE_JSON, Lines, Vault, read_bytes
+from glyphlive.vault import Lines, Vault
 
 Record = TypeVar("Record")
 Fields = dict[str, Any]

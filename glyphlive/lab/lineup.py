@@ -71,10 +71,8 @@ class Lineup:
             waiting[self.survey.league_of(duel), pair_of(duel.a.recipe, duel.b.recipe)] += 1
         fields = {league: self.field(league) for league in tasks}
         sizes = {league: len(tasks[league]) for league in tasks}
-        for every_pair in (
-            False,
-            True,
-        ):  # challengers meet each other only once the holders have run out of tasks
+        # Challengers meet each other only once the holders have run out of tasks.
+        for every_pair in (False, True):
             chosen = least_sure(self.survey.standings, fields, sizes, waiting, book, every_pair=every_pair)
             list(itertools.islice(chosen, (self._wanted.duels or USUAL_DUELS) - len(bookings)))
         return bookings

@@ -13,6 +13,7 @@ from unicodedata import normalize
 
 from glyphlive.lab.files import Lab
 from glyphlive.lab.settings import Domain, domain_name
+from glyphlive.lab.vocabulary import words_of
 
 NOTE_BYTES = 1_000_000
 _SUFFIXES = (".md", ".markdown", ".txt")
@@ -66,7 +67,7 @@ def _folded(name: str) -> str:
 
 
 def words_in(text: str) -> list[str]:
-    return re.findall(r"[^\W_]{3,}", text.casefold())
+    return [word for word in words_of(text) if len(word) > 2]
 
 
 def notes_folder(lab: Lab) -> Path:

@@ -10,8 +10,9 @@ from glyphlive.lab import policy
 from glyphlive.lab.evidence import outcome_of
 from glyphlive.lab.files import DUELS, PICKS, Lab
 from glyphlive.lab.recipes import read_recipes
-from glyphlive.lab.records import Duel, League, Letter, Pick, Policy, Unblinding, Winner, now_ms
+from glyphlive.lab.records import Duel, League, Letter, Pick, Policy, Unblinding, Winner
 from glyphlive.lab.survey import Survey
+from glyphlive.vault import now_ms
 
 Choice = Literal["left", "right", "tie"]
 

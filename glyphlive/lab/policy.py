@@ -14,13 +14,13 @@ from glyphlive.errors import BadInput, Conflict
 from glyphlive.lab import recipes, settings
 from glyphlive.lab.files import Fields, Lab
 from glyphlive.lab.journal import Version
-from glyphlive.lab.records import Budget, League, Policy, Route, Suspended, now_ms
+from glyphlive.lab.records import Budget, League, Policy, Route, Suspended
 from glyphlive.lab.routes import draw_routes
 from glyphlive.lab.survey import Survey
 from glyphlive.models.ledger import Ledger
 from glyphlive.models.rules import ADVERSE_FILE, suspensions
-from glyphlive.money import dollars
-from glyphlive.vault import Vault
+from glyphlive.vault import Vault, now_ms
+from glyphlive.wording import dollars
 
 FILE = "policy.json"
 SCHEMA = "glyph-arena/policy@1"
@@ -123,7 +123,7 @@ def _league_of(route: Fields) -> str:
 
 
 def _markdown(policy: Policy, survey: Survey) -> str:
-    budget, unblinding = policy.budget, policy.unblinding
+    budget = policy.budget
     judged = sum(duel.decided_by == "judge" for duel in survey.duels.values())
     lines = [
         "# Routing policy\n",
@@ -138,12 +138,9 @@ def _markdown(policy: Policy, survey: Survey) -> str:
     lines += [
         f"\n- Home Only: {_as_text(', '.join(policy.home_only))}, and any task whose domain is unknown.",
         f"- Spent in {budget.month}: {dollars(budget.spent_usd)} of {dollars(budget.cap_usd)}.",
-        f"- Unblinding: {unblinding.agree} of {unblinding.picks} picks matched the route then in force.",
+        f"- {policy.unblinding}",
         *([f"- A judge decided {judged} of the duels; those verdicts are model-labelled."] if judged else []),
-        *(
-            _as_text(f"- Suspended until {it.until}: {it.model} in {it.domain}, for {it.why}.")
-            for it in policy.suspended
-        ),
+        *(f"- {_as_text(suspension)}" for suspension in policy.suspended),
     ]
     return "\n".join(lines) + "\n"
 

@@ -10,10 +10,11 @@ from msgspec import Struct
 
 from glyphlive.lab.files import TASKS, Lab
 from glyphlive.lab.notes import Note, notes_folder
-from glyphlive.lab.records import UNKNOWN, Task, now_ms
+from glyphlive.lab.records import UNKNOWN, Task
 from glyphlive.lab.secrets import secret_in
 from glyphlive.lab.settings import domain_name
 from glyphlive.lab.sorting import Sorter
+from glyphlive.vault import now_ms
 
 CONSENT_FILE = "consent.jsonl"
 PRIVATE_TAGS = {"private", "home-only", "homeonly"}

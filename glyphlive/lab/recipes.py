@@ -8,13 +8,14 @@ from typing import Any
 
 import msgspec
 
+from glyphlive.disk import read_bytes
 from glyphlive.errors import BadInput, NotFound
 from glyphlive.lab.files import Fields, Lab
 from glyphlive.lab.records import TOOLS, Recipe
 from glyphlive.lab.settings import domain_name
 from glyphlive.models.providers import Provider
 from glyphlive.models.rules import HomeOnly
-from glyphlive.vault import Lines, read_bytes
+from glyphlive.vault import Lines
 
 FILE = "recipes.json"
 

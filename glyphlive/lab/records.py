@@ -2,11 +2,12 @@
 beside them. `ts` is epoch milliseconds."""
 
 import hashlib
-import time
 from functools import cached_property
 from typing import Any, Literal, get_args
 
 from msgspec import Struct, field
+
+from glyphlive.wording import counted
 
 Kind = Literal["drafting", "decision", "research", "planning", "video_script", "coding", "general"]
 Weight = Literal["light", "middle", "heavy"]
@@ -24,12 +25,7 @@ ANY = "*"
 UNKNOWN = "unknown"
 """The domain of a task that nothing placed. It stays on local models."""
 
-DAY_MS = 86_400_000
 ROUNDS_FILE = "sentinels.jsonl"
-
-
-def now_ms() -> int:
-    return int(time.time() * 1000)
 
 
 def task_id(prompt: str) -> str:
@@ -207,6 +203,9 @@ class Suspended(Struct, frozen=True):
     until: str
     why: str
 
+    def __str__(self) -> str:
+        return f"Suspended until {self.until[:10]}: {self.model} in {self.domain}, for {self.why}."
+
 
 class Budget(Struct, frozen=True):
     month: str
@@ -218,6 +217,9 @@ class Unblinding(Struct, frozen=True):
     picks: int
     agree: int
     score: float | None
+
+    def __str__(self) -> str:
+        return f"Unblinding: {self.agree} of {counted(self.picks, 'pick')} matched the route then in force."
 
 
 class Policy(Struct, dict=True):

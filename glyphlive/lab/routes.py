@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from glyphlive.lab.files import Lab
 from glyphlive.lab.recipes import read_recipes, seems_home
-from glyphlive.lab.records import ANY, UNKNOWN, League, Recipe, Route, Verdict, now_ms
+from glyphlive.lab.records import ANY, UNKNOWN, League, Recipe, Route, Verdict
 from glyphlive.lab.rule import EVEN_BOUND, chance_lead_below
 from glyphlive.lab.settings import domain_name
 from glyphlive.lab.standings import Choice, Standings
 from glyphlive.models.rules import AdverseEvent, HomeOnly, read_adverse, suspension_of
-from glyphlive.money import dollars
+from glyphlive.vault import now_ms
+from glyphlive.wording import dollars
 
 _NOBODY = Recipe(id="", cli="", model="")
 

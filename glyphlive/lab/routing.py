@@ -12,7 +12,7 @@ from glyphlive.lab.records import UNKNOWN, League, Recipe, Route
 from glyphlive.lab.routes import Field, read_field
 from glyphlive.lab.sorting import Sorting
 from glyphlive.lab.vouching import doubt_about
-from glyphlive.models.calls import Message
+from glyphlive.models.calls import Message, texts_in
 
 MOST_TRIED = 3
 
@@ -49,7 +49,7 @@ def explain_conversation(
     sortings = [privacy.sorter.sort(turn) for turn in asked]
     domains = [privacy.settings.placed(it.home_matter or stated_domain or it.domain) for it in sortings]
     domain = _strictest(domains, privacy)
-    private = privacy.why_home(domain, _strings([messages, extras]))
+    private = privacy.why_home(domain, texts_in([messages, extras]))
     doubt = None if private or stated_domain else next(_doubts(messages, privacy), None)
     stays_home = private or doubt
     league = _league(domain, sortings[-1])
@@ -114,19 +114,9 @@ def _without_route(
 def _text_of(message: Message) -> str:
     content = message.get("content")
     parts = content if isinstance(content, list) else [content]
-    return "\n".join(_strings([part.get("text") if isinstance(part, dict) else part for part in parts]))
+    return "\n".join(texts_in([part.get("text") if isinstance(part, dict) else part for part in parts]))
 
 
 def _has_attachment(message: Message) -> bool:
     parts = content if isinstance(content := message.get("content"), list) else []
     return any(isinstance(part, dict) and part.get("type") not in ("text", "refusal") for part in parts)
-
-
-def _strings(value: object) -> Iterator[str]:
-    """Every text but inline files. Escapes are spaced out, since tool arguments are JSON within JSON."""
-    if isinstance(value, str):
-        if not re.fullmatch(r"data:[\w/+.-]+;base64,[\w+/=]*", value):
-            yield re.sub(r"\\[nrt]", " ", value) if value.startswith(("{", "[")) else value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)

@@ -18,10 +18,11 @@ from glyphlive.lab.ladder import climb
 from glyphlive.lab.lineup import Wanted
 from glyphlive.lab.planning import Plan, make_plan
 from glyphlive.lab.privacy import Consent, Privacy, confirm
-from glyphlive.lab.records import Duel, League, Recipe, Side, Task, now_ms
+from glyphlive.lab.records import Duel, League, Recipe, Side, Task
 from glyphlive.lab.routes import read_field
 from glyphlive.lab.session import Session
 from glyphlive.lab.survey import Survey
+from glyphlive.vault import now_ms
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
-
-from glyphlive.errors import Conflict, GlyphError, ProviderError
+from glyphlive.disk import claim
+from glyphlive.errors import GlyphError, ProviderError
 from glyphlive.lab import policy
 from glyphlive.lab.adverse import Flag, flag
 from glyphlive.lab.answering import Attempt, Brief, brief_for
@@ -16,9 +15,10 @@ from glyphlive.lab.checking import run_check
 from glyphlive.lab.checks import check_for, parse_check
 from glyphlive.lab.files import Lab
 from glyphlive.lab.privacy import Privacy
-from glyphlive.lab.records import ANY, DAY_MS, ROUNDS_FILE, Check, Recipe, Round, now_ms, task_id
+from glyphlive.lab.records import ANY, ROUNDS_FILE, Check, Recipe, Round, task_id
 from glyphlive.lab.routes import read_field
 from glyphlive.lab.session import Session
+from glyphlive.vault import DAY_MS, now_ms
 
 log = logging.getLogger(__name__)
 
@@ -53,12 +53,7 @@ class _Turn(NamedTuple):
 
 async def run_sentinels(session: Session, force: bool = False) -> list[Round]:
     """A round for each routed recipe that is due, or for all of them. Raises Conflict if another is at it."""
-    lock = FileLock(session.lab.vault.arena / ".sentinels.lock")
-    try:
-        held = lock.acquire(blocking=False)
-    except Timeout:
-        raise Conflict("The sentinels are running already.") from None
-    with held:
+    with claim(session.lab.vault.arena / ".sentinels.lock", "The sentinels are running already."):
         rounds = []
         for turn in await session.do(_turns, force):
             rounds.append(await _round(session, turn))

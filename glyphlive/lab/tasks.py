@@ -9,10 +9,11 @@ from glyphlive.errors import BadInput, Conflict, NotFound, TooLarge
 from glyphlive.lab.checks import parse_check
 from glyphlive.lab.files import TASKS, Fields, Lab
 from glyphlive.lab.privacy import Privacy
-from glyphlive.lab.records import UNKNOWN, Kind, Task, Weight, now_ms, task_id
+from glyphlive.lab.records import UNKNOWN, Kind, Task, Weight, task_id
 from glyphlive.lab.settings import domain_name
 from glyphlive.lab.sorting import Sorter
 from glyphlive.limits import PROMPT_BYTES
+from glyphlive.vault import now_ms
 
 GENERAL = "general"
 

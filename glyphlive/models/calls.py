@@ -1,6 +1,7 @@
 """What goes into the gate and what comes out. None of it can hold reasoning text or a key."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -16,6 +17,16 @@ OPTIONS = frozenset({
     "response_format", "tool_choice", "parallel_tool_calls", "reasoning_effort",
 })  # fmt: skip
 """The request fields that a caller may pass through. None can take a call past its reserved cost."""
+
+
+def texts_in(value: object) -> Iterator[str]:
+    """Every text but inline files. Escapes are spaced out, since tool arguments are JSON within JSON."""
+    if isinstance(value, str):
+        if not re.fullmatch(r"data:[\w/+.-]+;base64,[\w+/=]*", value):
+            yield re.sub(r"\\[nrt]", " ", value) if value.startswith(("{", "[")) else value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from texts_in(item)
 
 
 class Call(Struct, frozen=True):

@@ -10,11 +10,11 @@ from typing import TypeVar
 import aiohttp
 import msgspec
 
+from glyphlive.disk import UNREADABLE_JSON
 from glyphlive.models import failures
 from glyphlive.models.calls import CallFailed
 from glyphlive.models.providers import Provider
 from glyphlive.models.reply import Reply
-from glyphlive.vault import UNREADABLE_JSON
 
 Shape = TypeVar("Shape")
 

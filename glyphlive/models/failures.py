@@ -7,10 +7,10 @@ from http import HTTPStatus
 
 import msgspec
 
+from glyphlive.disk import UNREADABLE_JSON
 from glyphlive.models.calls import CallFailed
 from glyphlive.models.providers import Provider
 from glyphlive.models.reasoning import HIDDEN_KEY, TAGS
-from glyphlive.vault import UNREADABLE_JSON
 
 _QUOTED_CHARS = 300
 _TELLING_CHARS = 8  # a run this long, shared with a key or a model's output, counts as repeating it

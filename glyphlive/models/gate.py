@@ -21,7 +21,7 @@ from glyphlive.models.memory import Memory
 from glyphlive.models.providers import Providers
 from glyphlive.models.reply import Reply
 from glyphlive.models.target import Abilities, Target
-from glyphlive.vault import Vault
+from glyphlive.vault import Vault, now_ms
 
 log = logging.getLogger(__name__)
 
@@ -143,7 +143,7 @@ class Gate:
         provider, model_id = self.providers.check(call.model)
         events = (await asyncio.to_thread(rules.read_adverse, self.vault)).records
         name = f"{provider.name}/{model_id}"
-        if suspension := rules.suspension_of(events, name, call.domain, time.time() * 1000):
+        if suspension := rules.suspension_of(events, name, call.domain, now_ms()):
             raise Refused(f"{suspension}. Choose another model, or lift the suspension.")
         home_only = await self._home_only()
         reason = await asyncio.to_thread(home_only.reason_for, call)

@@ -6,8 +6,6 @@ The sum of `usd` is therefore right at every moment, and errs high after a crash
 import logging
 import secrets
 import threading
-import time
-import zlib
 from collections import defaultdict
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -17,12 +15,12 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from glyphlive.errors import OverBudget
-from glyphlive.vault import Vault, parse_lines, read_bytes
+from glyphlive.vault import DAY_MS, Lines, Tail, Vault, now_ms
+from glyphlive.wording import dollars
 
 log = logging.getLogger(__name__)
 
 FILE = "spend.jsonl"
-DAY_MS = 86_400_000
 _ROUNDING_USD = 1e-9
 
 Timestamp = Annotated[float, Meta(ge=0, lt=1e14)]
@@ -59,15 +57,12 @@ class Ledger:
         self._counting = threading.Lock()
         self._totals: defaultdict[str, float] = defaultdict(float)
         self._problems: list[str] = []
-        self._counted_bytes = 0
-        self._counted_lines = 0
-        self._counted_crc = 0
+        self._tail = Tail(vault.arena / FILE, _Charge)
 
     def spend(self) -> Spend:
-        month = _month_of(_now_ms() // DAY_MS)
+        month = _month_of(now_ms() // DAY_MS)
         with self._counting:
-            last_line = self._count_whole_lines()
-            last = parse_lines(self._vault.arena / FILE, [last_line], _Charge, self._counted_lines + 1)
+            last = self._count_whole_lines()
             spent_usd = self._totals[month] + sum(
                 charge.usd for charge in last.records if _month_of(charge.ts // DAY_MS) == month
             )
@@ -79,12 +74,12 @@ class Ledger:
             spend = self.spend()
             if usd and spend.spent_usd + usd > self._cap_usd + _ROUNDING_USD:
                 raise OverBudget(
-                    f"{model} could cost up to ${usd:.4f}, and ${spend.spent_usd:.4f} of the "
-                    f"${self._cap_usd:g} cap for {spend.month} is spent or reserved, so nothing was sent. "
-                    "Raise `monthly_cap_usd` in [budget], lower max_tokens, or use a local model."
+                    f"{model} could cost up to {dollars(usd)}, and {dollars(spend.spent_usd)} of the "
+                    f"{dollars(self._cap_usd)} cap for {spend.month} is spent or reserved, so nothing was "
+                    "sent. Raise `monthly_cap_usd` in [budget], lower max_tokens, or use a local model."
                 )
             entry = Entry(
-                ts=_now_ms(), usd=usd, recipe=recipe, model=model, id=secrets.token_hex(8), estimated=True
+                ts=now_ms(), usd=usd, recipe=recipe, model=model, id=secrets.token_hex(8), estimated=True
             )
             self._vault.append(FILE, entry)
         return entry
@@ -92,30 +87,18 @@ class Ledger:
     def settle(self, reservation: Entry, usd: float, *, estimated: bool) -> None:
         self._vault.append(FILE, replace(reservation, usd=usd - reservation.usd, estimated=estimated))
 
-    def _count_whole_lines(self) -> bytes:
-        """Parses only what is new, unless someone has edited the rest. Returns the unfinished last line."""
-        path = self._vault.arena / FILE
-        data = read_bytes(path)
-        if zlib.crc32(memoryview(data)[: self._counted_bytes]) != self._counted_crc:
+    def _count_whole_lines(self) -> Lines[_Charge]:
+        """Returns the unfinished last line."""
+        growth = self._tail.read()
+        if growth.afresh:
             self._totals.clear()
             self._problems.clear()
-            self._counted_bytes = self._counted_lines = self._counted_crc = 0
-        *lines, unfinished = data[self._counted_bytes :].split(b"\n")
-        new = parse_lines(path, lines, _Charge, self._counted_lines + 1)
-        for charge in new.records:
+        for charge in growth.added.records:
             self._totals[_month_of(charge.ts // DAY_MS)] += charge.usd
-        for problem in new.problems:
+        for problem in growth.added.problems:
             log.warning("%s", problem)
-        self._problems += new.problems
-        end = len(data) - len(unfinished)
-        self._counted_crc = zlib.crc32(memoryview(data)[self._counted_bytes : end], self._counted_crc)
-        self._counted_bytes = end
-        self._counted_lines += len(lines)
-        return unfinished
-
-
-def _now_ms() -> int:
-    return int(time.time() * 1000)
+        self._problems += growth.added.problems
+        return growth.unfinished
 
 
 @lru_cache(maxsize=1024)

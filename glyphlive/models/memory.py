@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from glyphlive.disk import read_json_file, replace_file
 from glyphlive.errors import GlyphError
-from glyphlive.vault import read_json_file, replace_file
 
 log = logging.getLogger(__name__)
 

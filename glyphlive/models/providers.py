@@ -18,9 +18,9 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from glyphlive.config import Config, Price, ProviderConfig, complete_provider
+from glyphlive.disk import read_json_file, replace_file
 from glyphlive.errors import BadInput
 from glyphlive.models.presets import CUSTOM, PRESETS, Preset
-from glyphlive.vault import read_json_file, replace_file
 
 _KEY = re.compile(r"[!-~]+")
 

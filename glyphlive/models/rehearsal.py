@@ -7,6 +7,7 @@ from glyphlive.models.calls import Call
 from glyphlive.models.gate import Gate
 from glyphlive.models.prices import UNKNOWN_PRICE, quote
 from glyphlive.models.target import PROMPT_ROOM_TOKENS, Abilities, Target
+from glyphlive.wording import dollars
 
 _MESSAGES = [{"role": "user", "content": "Reply with the word OK."}]
 _TOKENS = 64
@@ -68,7 +69,7 @@ async def _cost_warnings(gate: Gate, target: Target, budget: int) -> list[str]:
     spend = await gate.spend()
     if duel.worst_case_usd > spend.cap_usd - spend.spent_usd:
         warnings.append(
-            f"One answer could cost ${duel.worst_case_usd:.2f}, more than the month's cap has left, so its "
-            "duel would be refused. Lower max_tokens, or raise `monthly_cap_usd` in [budget]."
+            f"One answer could cost {dollars(duel.worst_case_usd)}, more than the month's cap has left, so "
+            "its duel would be refused. Lower max_tokens, or raise `monthly_cap_usd` in [budget]."
         )
     return warnings

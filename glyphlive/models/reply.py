@@ -7,13 +7,13 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from glyphlive.disk import UNREADABLE_JSON
 from glyphlive.limits import SCRIPT_BYTES
 from glyphlive.models import failures
 from glyphlive.models.calls import CallFailed, ToolCall
 from glyphlive.models.providers import Provider
 from glyphlive.models.reasoning import ReasoningFilter
 from glyphlive.models.sse import Event, EventReader
-from glyphlive.vault import UNREADABLE_JSON
 
 EVENT_BYTES = 8 * 1024**2
 GENERATED_CHARS = 4 * 1024**2  # reasoning included

@@ -6,7 +6,7 @@ Both are read from the vault for every call, so a change binds at once, in every
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 from typing import Literal
@@ -14,10 +14,10 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct, field
 
-from glyphlive.models.calls import Call
-from glyphlive.models.ledger import DAY_MS, Timestamp
+from glyphlive.models.calls import Call, texts_in
+from glyphlive.models.ledger import Timestamp
 from glyphlive.models.providers import Provider, has_cloud_tag
-from glyphlive.vault import Lines, Vault
+from glyphlive.vault import DAY_MS, Lines, Vault
 
 HOME_FILE = "config.json"
 ADVERSE_FILE = "adverse.jsonl"
@@ -72,7 +72,7 @@ class HomeOnly(Struct, frozen=True, kw_only=True):
             return "this task's domain is not known, so it is treated as Home Only"
         if self.covers_domain(call.domain):
             return f"{call.domain} is Home Only"
-        if self.names and self.name_in("\n".join(_strings([call.messages, call.tools, call.options]))):
+        if self.names and self.name_in("\n".join(texts_in([call.messages, call.tools, call.options]))):
             return "this task mentions a name that is Home Only"
         return None
 
@@ -159,11 +159,3 @@ def _host_of(entry: str) -> str | None:
         return urlsplit(entry if "//" in entry else f"//{entry}").hostname
     except ValueError:
         return None
-
-
-def _strings(value: object) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _strings(item)

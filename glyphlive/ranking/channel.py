@@ -11,7 +11,7 @@ from random import Random
 
 from msgspec.structs import replace
 
-from glyphlive import config
+from glyphlive import config, house
 from glyphlive.audience import HistoryQuery
 from glyphlive.duel import phases
 from glyphlive.duel.records import Contestant, Corners, Duel, DuelRequest
@@ -126,7 +126,7 @@ class Channel:
 
     def _rest_failing_models(self, duel: Duel) -> None:
         """Each void duel wastes the other corner's answer, so its cause sits out longer each time."""
-        for _, corner in duel.corners.items():
+        for corner in duel.corners:
             if duel.phase == "done" and voids(corner):
                 rest_s = min(FIRST_REST_S * 2 ** self._voids[corner.name], LONGEST_REST_S)
                 self._voids[corner.name] += 1
@@ -149,7 +149,7 @@ class Channel:
                 break
             entry = await self._venue.library.entry(duel.id)
             request = replace(entry.request, blind=False, hold=False, repair="off")
-            answers = Corners(*(phases.unplayed(corner) for _, corner in entry.duel.corners.items()))
+            answers = Corners(*(phases.unplayed(corner) for corner in entry.duel.corners))
             try:
                 rerun = await self._show.submit(request, label="rerun", keep="never", answers=answers)
             except BadInput:  # its provider has since been removed
@@ -163,9 +163,7 @@ class Channel:
         if rerun := await self._rerun(too_recent=0):
             return rerun
         kind = self._settings.kind
-        a, b = (
-            Contestant(house=name) for name in self._chance.sample(self._venue.rigs[kind].house_names(), 2)
-        )
+        a, b = (Contestant(house=name) for name in self._chance.sample(house.names(kind), 2))
         return await self._show.submit(DuelRequest(a, b, kind), label="demo", keep="never")
 
 

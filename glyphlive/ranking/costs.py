@@ -7,16 +7,13 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from glyphlive.duel.bout import Venue
-from glyphlive.duel.compose import SYSTEM_PROMPT
+from glyphlive.duel.compose import new_call
 from glyphlive.duel.records import Contestant, Kind
 from glyphlive.errors import ProviderError, Refused
-from glyphlive.models.calls import Call
-from glyphlive.money import dollars
 from glyphlive.ranking.draw import Draw
 from glyphlive.ranking.plans import Tournament
 from glyphlive.ranking.records import Leaderboard
-
-_NONCE_LINE = "\n\nnonce: " + "0" * 16
+from glyphlive.wording import counted, dollars
 
 
 class Price(NamedTuple):
@@ -43,12 +40,9 @@ async def full_price_usd(venue: Venue, kind: Kind, contestant: Contestant, promp
         target = await venue.gate.target(contestant.model)
     except (ProviderError, Refused):
         return 0
-    messages = [
-        {"role": "system", "content": SYSTEM_PROMPT},
-        {"role": "user", "content": venue.rigs[kind].task(prompt) + _NONCE_LINE},
-    ]
     budget = target.budget(contestant.max_tokens, contestant.thinking)
-    return await venue.gate.worst_case_usd(Call(contestant.model, messages, budget, "show"))
+    _, call = new_call(contestant, venue.rigs[kind].task(prompt), budget)
+    return await venue.gate.worst_case_usd(call)
 
 
 async def prices(
@@ -85,7 +79,7 @@ async def estimate(venue: Venue, board: Leaderboard, tournament: Tournament) -> 
 def _duels(draw: Draw) -> str:
     if draw.fewest_left != draw.most_left:
         return f"{draw.fewest_left:,} to {draw.most_left:,} duels"
-    return f"{draw.most_left:,} duel{'s' * (draw.most_left != 1)}"
+    return counted(draw.most_left, "duel")
 
 
 def _money(likely_usd: float, high_usd: float, left_usd: float) -> str:

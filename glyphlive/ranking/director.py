@@ -13,10 +13,10 @@ from glyphlive.duel.records import Corner, Corners, Duel, Verdict
 from glyphlive.duel.show import Show
 from glyphlive.duel.verdict import voids
 from glyphlive.errors import Conflict, GlyphError, NotFound
-from glyphlive.money import dollars
 from glyphlive.ranking.costs import full_price_usd
 from glyphlive.ranking.draw import Draw, Fixture
 from glyphlive.ranking.plans import Tournament
+from glyphlive.wording import dollars
 
 VOIDS_IN_A_ROW = 2
 PHASE_POLL_S = 0.05
@@ -76,7 +76,7 @@ class Director:
             self._on_stage = current.fixture
             self.announce()
             await _while_in(current.duel, "composing")
-            sound = not any(_failed_call(corner) for _, corner in current.duel.corners.items())
+            sound = not any(_failed_call(corner) for corner in current.duel.corners)
             following = await self._queue_next(current.fixture) if sound and not current.duel.over else None
             await self._settle(current)
             current = following or await self._queue_next()
@@ -95,7 +95,7 @@ class Director:
         answers = Corners(phases.empty_corner(request.a), phases.empty_corner(request.b))
         # A crowd that has seen an animation revealed would know it again.
         if earlier and not (tournament.live and earlier.phase == "done"):
-            answers = Corners(*(_carried_over(earlier, empty) for _, empty in answers.items()))
+            answers = Corners(*(_carried_over(earlier, empty) for empty in answers))
         if shortfall := await self._shortfall(fixture, answers):
             if playing is None:
                 self._pause(shortfall)
@@ -131,7 +131,7 @@ class Director:
     async def _shortfall(self, fixture: Fixture, answers: Corners) -> str | None:
         """Both answers must fit under the cap, or one would be paid for with nothing to meet."""
         tournament, needed_usd = self.tournament, 0.0
-        for _, corner in answers.items():
+        for corner in answers:
             if corner.code is None and corner.status is None:
                 entrant = tournament.entrants[corner.name]
                 needed_usd += await full_price_usd(self._venue, tournament.plan.kind, entrant, fixture.prompt)
@@ -150,7 +150,7 @@ class Director:
         tournament, duel = self.tournament, play.duel
         with suppress(NotFound):
             await self._show.finished(duel.id)
-        for _, corner in duel.corners.items():
+        for corner in duel.corners:
             if corner.nonce and corner.cost_usd:
                 tournament.costs_usd[corner.nonce] = corner.cost_usd
         match duel.verdict:
@@ -167,7 +167,7 @@ class Director:
 
     def _note_void(self, duel: Duel) -> None:
         """A void duel is nobody's loss, so it is played again."""
-        for corner in filter(voids, (duel.corners.a, duel.corners.b)):
+        for corner in filter(voids, duel.corners):
             why = corner.cure or corner.detail or "What it drew could not be measured."
             self._voids[corner.name] += 1
             if corner.status == "REFUSED":
@@ -187,14 +187,10 @@ async def _while_in(duel: Duel, phase: str) -> None:
 
 
 def _failed_call(corner: Corner) -> bool:
-    return corner.status in ("PROVIDER_ERROR", "REFUSED") or corner.out_of_default_budget
+    return corner.call_failed or corner.out_of_default_budget
 
 
 def _carried_over(earlier: Duel, empty: Corner) -> Corner:
     """The answer that this entrant has already given, which is never paid for twice."""
-    corner = next(corner for _, corner in earlier.corners.items() if corner.name == empty.name)
-    if _failed_call(corner):
-        return empty
-    if corner.status in ("NO_CODE", "TRUNCATED"):
-        return corner
-    return empty if corner.code is None else phases.unplayed(corner)
+    corner = next(corner for corner in earlier.corners if corner.name == empty.name)
+    return empty if _failed_call(corner) else phases.kept(corner)

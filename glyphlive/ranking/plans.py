@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from glyphlive.disk import read_text
 from glyphlive.duel import phases
 from glyphlive.duel.prompts import PRESETS
 from glyphlive.duel.records import Contestant, DuelRequest, Kind
@@ -81,10 +82,7 @@ def spelled_out(prompts: Iterable[str], kind: Kind) -> list[str]:
 
 def read_prompts(path: Path) -> list[str]:
     """One a line. Empty lines and code fences are passed over."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeError:
-        raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    lines = read_text(path).split("\n")
     if prompts := [line.strip() for line in lines if line.strip() and not line.startswith("```")]:
         return prompts
     raise BadInput(f"{path} holds no prompt. Write one on each line.")

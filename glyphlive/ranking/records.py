@@ -27,6 +27,10 @@ class Standing(Struct, kw_only=True):
     cost_usd: float | None = None  # mean
     cost_estimated: bool = False
 
+    @property
+    def record(self) -> str:
+        return f"{self.wins}-{self.losses}-{self.ties}"
+
 
 class Meeting(Struct, frozen=True, array_like=True):
     """All the duels of two models, by their places in the standings. The record is that of `higher`."""
@@ -83,6 +87,10 @@ class Entrant(Struct, kw_only=True):
     @property
     def points(self) -> float:
         return self.wins + self.ties / 2
+
+    @property
+    def record(self) -> str:
+        return f"{self.wins}-{self.losses}-{self.ties}"
 
 
 class Bracket(Struct, kw_only=True):

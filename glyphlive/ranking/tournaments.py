@@ -8,11 +8,11 @@ from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
 from functools import partial
 
-from filelock import BaseFileLock, FileLock, Timeout
 from msgspec import Struct
 from msgspec.structs import replace
 
 from glyphlive.broadcast.messages import BracketChanged, DuelChanged, Message
+from glyphlive.disk import claim, is_claimed
 from glyphlive.duel.show import Show
 from glyphlive.errors import BadInput, Conflict, GlyphError, NotFound
 from glyphlive.ranking import costs
@@ -23,6 +23,7 @@ from glyphlive.ranking.plans import Amendment, Plan, Tournament, new_tournament
 from glyphlive.ranking.records import Bracket
 
 LISTED = 20
+_TAKEN = "A tournament is already being played from this data folder. Let it end, or pause it."
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +45,7 @@ class Tournaments:
         self._director: Director | None = None
         self._task: asyncio.Task[None] | None = None
         self._changing = asyncio.Lock()
+        self._lock_path = self._store.path.with_name("tournament.lock")
         self._hub.subscribe(self._clear_old_bracket)
 
     @property
@@ -86,7 +88,7 @@ class Tournaments:
         """The latest played comes first."""
         stored = await self._stored()
         for place, tournament in enumerate(stored):
-            if tournament.state == "running" and (place > 0 or not self._claimed()):
+            if tournament.state == "running" and (place > 0 or not is_claimed(self._lock_path)):
                 tournament.state, tournament.problem = "paused", "It was cut short."
         return [self.report(tournament) for tournament in stored]
 
@@ -135,8 +137,8 @@ class Tournaments:
                 return director.tournament
             if self._director and not self._director.directing:
                 await self.finished()
-            with ExitStack() as claim:
-                claim.callback(self._claim().release)
+            with ExitStack() as stack:
+                stack.enter_context(claim(self._lock_path, _TAKEN))
                 with suppress(NotFound):  # it may have been played on since the caller read it
                     stored = await self.find(tournament.id)
                     tournament = replace(stored, entrants=tournament.entrants, withdrawn=tournament.withdrawn)
@@ -147,7 +149,7 @@ class Tournaments:
                 await self._store.put_document("tournaments", list(ids)[:LISTED])
                 self._director = Director(tournament, self._show, partial(self._save, tournament))
                 self._task = asyncio.create_task(self._director.run())
-                held = claim.pop_all()
+                held = stack.pop_all()
                 self._task.add_done_callback(lambda _: held.close())
             return tournament
 
@@ -171,7 +173,7 @@ class Tournaments:
                 await director.cancel_duels()
                 await self.finished()
                 return director.tournament
-            if self._claimed() and (await self._ids())[:1] == [tournament_id]:
+            if is_claimed(self._lock_path) and (await self._ids())[:1] == [tournament_id]:
                 raise Conflict("Another process is playing this tournament. Stop it there first.")
             tournament.state = "cancelled"
             await self._save(tournament)
@@ -194,23 +196,6 @@ class Tournaments:
         return (
             director if director and director.directing and director.tournament.id == tournament_id else None
         )
-
-    def _claim(self) -> BaseFileLock:
-        """The kernel lets go of the lock if this process is killed."""
-        lock = FileLock(self._store.path.with_name("tournament.lock"))
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            raise Conflict(
-                "A tournament is already being played from this data folder. Let it end, or pause it."
-            ) from None
-        return lock
-
-    def _claimed(self) -> bool:
-        with suppress(Conflict):
-            self._claim().release()
-            return False
-        return True
 
     async def _ids(self) -> list[str]:
         return await self._store.document("tournaments", list[str]) or []

@@ -8,7 +8,6 @@ from glyphlive.duel import renders
 from glyphlive.duel.records import Corner, Kind, Status
 from glyphlive.duel.rig import Stage
 from glyphlive.errors import Unavailable
-from glyphlive.shader import house
 from glyphlive.shader.contract import contract
 from glyphlive.shader.referee import Referee
 
@@ -23,12 +22,6 @@ class ShaderRig:
     async def ensure_ready(self) -> None:
         if problem := self._referee.problem():
             raise Unavailable(problem)
-
-    def house_names(self) -> list[str]:
-        return house.names(self._kind)
-
-    def house_source(self, name: str) -> str:
-        return house.source(self._kind, name)
 
     def task(self, prompt: str) -> str:
         return f"{prompt}\n\n{contract(self._kind)}"

@@ -51,7 +51,7 @@ def _pieces(cast: Artifact) -> Iterator[bytes]:
 
 def _row(duel: Duel) -> list[str]:
     when = time.strftime("%Y-%m-%d %H:%M", time.gmtime(duel.created_at))
-    corners = [f"{cut(corner.name, 60)} ({corner.status or '-'})" for _, corner in duel.corners.items()]
+    corners = [f"{cut(corner.name, 60)} ({corner.status or '-'})" for corner in duel.corners]
     return [duel.id, when, duel.kind, duel.verdict.winner if duel.verdict else duel.phase, *corners]
 
 

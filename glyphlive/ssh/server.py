@@ -12,12 +12,12 @@ import asyncssh
 
 from glyphlive.audience import Audience
 from glyphlive.broadcast.hub import Hub
+from glyphlive.disk import replace_file
 from glyphlive.errors import BadInput
 from glyphlive.limits import SSH_VIEWERS
 from glyphlive.ssh.session import Session
 from glyphlive.ssh.studio import Studio
 from glyphlive.ssh.wire import prefer_gcm
-from glyphlive.vault import replace_file
 
 HANDSHAKES = 1000
 HANDSHAKES_PER_ADDRESS = 600  # a lecture hall, but not every place

@@ -46,7 +46,7 @@ class Session(asyncssh.SSHServerSession[bytes]):
         term, command = channel.get_terminal_type(), channel.get_command()
         self._on_busy(1)
         if term is None or command is not None or len(studio.viewers) >= SSH_VIEWERS:
-            self._answering = studio.run(self._answer(wire, command, term is not None))
+            self._answering = studio.errands.start(self._answer(wire, command, term is not None))
             return
         sent = channel.get_environment_bytes()
         depth = guess_depth(

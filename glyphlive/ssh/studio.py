@@ -3,10 +3,10 @@
 import asyncio
 import logging
 import time
-from collections.abc import Coroutine
 from typing import Self
 
 from glyphlive.audience import Audience
+from glyphlive.background import Background
 from glyphlive.broadcast.hub import Hub
 from glyphlive.broadcast.messages import DuelChanged, Message, Output, StageCleared
 from glyphlive.errors import GlyphError
@@ -38,16 +38,16 @@ class Studio:
         self.hub, self.audience = hub, audience
         self.viewers: set[Viewer] = set()
         self.trouble: str | None = None  # shown to all, in place of the banner
+        self.errands = Background()  # they outlive their viewer, so a vote followed at once by `q` counts
         self._painter = Painter(hub, audience, web_url)
         self._owed: set[Viewer] = set()  # need a beat even if the show stands still
         self._peopled = asyncio.Event()
-        self._errands: set[asyncio.Task[None]] = set()
         self._duel = hub.duel
         self._revealed_at = self._output_at = float("-inf")
 
     async def __aenter__(self) -> Self:
         self._unsubscribe = self.hub.subscribe(self._hear)
-        self._beating = asyncio.create_task(self._keep_time())
+        self._beating = self.errands.start(self._keep_time())
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -55,11 +55,7 @@ class Studio:
         self._beating.cancel()
         for viewer in list(self.viewers):
             viewer.leave("The show has ended.\r\n")
-        tasks = [self._beating, *self._errands]
-        await asyncio.wait(tasks, timeout=LAST_VOTES_S)
-        for task in tasks:
-            task.cancel()
-        await asyncio.wait(tasks)
+        await self.errands.close(LAST_VOTES_S)
         await self._painter.close()
 
     def admit(self, link: Link, address: str, depth: Depth, size: tuple[int, int]) -> Viewer:
@@ -79,13 +75,6 @@ class Studio:
         """Has the viewer looked at on the next beat."""
         if viewer in self.viewers:
             self._owed.add(viewer)
-
-    def run(self, errand: Coroutine[None, None, None]) -> asyncio.Task[None]:
-        """It may outlive its viewer, so a vote followed at once by `q` still counts."""
-        task = asyncio.create_task(errand)
-        self._errands.add(task)
-        task.add_done_callback(self._errands.discard)
-        return task
 
     def _hear(self, message: Message) -> None:
         if isinstance(message, Output):

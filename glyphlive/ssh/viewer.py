@@ -169,7 +169,7 @@ class Viewer:
         self._wanted_vote = duel.id, choice
         if not self._voting:
             self._voting = True
-            self._studio.run(self._send_votes())
+            self._studio.errands.start(self._send_votes())
 
     async def _send_votes(self) -> None:
         """One at a time, the latest choice winning. A choice is shown only once the origin has it on disk."""

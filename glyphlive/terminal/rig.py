@@ -2,11 +2,12 @@
 
 import re
 
+from cachetools import LRUCache
+
 from glyphlive import limits
 from glyphlive.duel import phases, renders
 from glyphlive.duel.records import Corner, Side, Status
 from glyphlive.duel.rig import Stage
-from glyphlive.terminal import house
 from glyphlive.terminal.recorder import Run, Script, Violation, prove_sandbox, record, vet
 from glyphlive.workers import Workers
 
@@ -23,19 +24,10 @@ class TerminalRig:
 
     def __init__(self, workers: Workers) -> None:
         self._workers = workers
-        self._proven = False
-        self._vetted: dict[str, Script | Violation] = {}
+        self._vetted: LRUCache[str, Script | Violation] = LRUCache(VETTED_SCRIPTS_KEPT)
 
     async def ensure_ready(self) -> None:
-        if not self._proven:
-            await prove_sandbox()
-            self._proven = True
-
-    def house_names(self) -> list[str]:
-        return house.names()
-
-    def house_source(self, name: str) -> str:
-        return house.source(name)
+        await prove_sandbox()
 
     def task(self, prompt: str) -> str:
         return prompt
@@ -65,8 +57,7 @@ class TerminalRig:
             stage.keep(side, await self._workers.run(renders.seal, run.events, int(duel.started_at or 0)))
 
     async def _vet(self, code: str) -> Script | Violation:
-        found = self._vetted.pop(code, None) or await vet(code, self._workers)
-        self._vetted = dict([*self._vetted.items(), (code, found)][-VETTED_SCRIPTS_KEPT:])
+        found = self._vetted[code] = self._vetted.get(code) or await vet(code, self._workers)
         return found
 
 
@@ -74,10 +65,8 @@ def _describe(corner: Corner, run: Run) -> None:
     corner.exit_code, corner.bytes, corner.sha256 = run.exit_code, run.bytes, run.sha256
     corner.duration_s, corner.throttled = run.duration_s, run.throttled
     if run.timed_out:
-        corner.status, corner.detail = (
-            "TIMEOUT",
-            f"Still running after {limits.KILL_AFTER_S:g} s, so it was killed.",
-        )
+        corner.status = "TIMEOUT"
+        corner.detail = f"Still running after {limits.KILL_AFTER_S:g} s, so it was killed."
     elif run.exit_code == 0:
         corner.status = "OK"
     else:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from glyphlive import house
 from glyphlive.duel.records import Contestant, Corner, Duel, DuelRequest
 from glyphlive.errors import Unavailable
 from glyphlive.models.calls import Call, Message
-from glyphlive.shader import house
 from glyphlive.shader.footage import decode_footage
 from glyphlive.verify.checks import Check, Failed, Skipped, Trial, expect
 from glyphlive.verify.stand_in import PROVIDER, stand_in

@@ -91,7 +91,7 @@ async def _sandbox_holds(trial: Trial) -> str:
 async def _scan_blocks(trial: Trial) -> str:
     sources = ("\nrequire('child_process'); console.log('ran')", "\nconsole.log('ran', WebSocket)")
     duel = await trial.duel(DuelRequest(Contestant(script=sources[0]), Contestant(script=sources[1])))
-    for (_, corner), rule in zip(duel.corners.items(), ("child_process", "sockets"), strict=True):
+    for corner, rule in zip(duel.corners, ("child_process", "sockets"), strict=True):
         expect(corner.status == "VIOLATION", f"the {rule} script was {corner.status}")
         expect(rule in (corner.detail or "") and corner.error_lines == [2], f"it reported: {corner.detail}")
         expect(not corner.bytes and corner.exit_code is None, f"the {rule} script was executed")
@@ -99,7 +99,7 @@ async def _scan_blocks(trial: Trial) -> str:
 
 
 async def _bytes_captured(trial: Trial) -> str:
-    corners = [corner for _, corner in (await trial.once(_house_duel)).corners.items()]
+    corners = (await trial.once(_house_duel)).corners
     for corner in corners:
         expect(corner.status == "OK", f"{corner.name} was {corner.status}: {corner.detail}")
         expect((corner.bytes or 0) >= _LEAST_BYTES, f"{corner.name} wrote only {corner.bytes} bytes")

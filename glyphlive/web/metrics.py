@@ -78,7 +78,7 @@ class DuelTally:
         duel = message.duel
         if duel.over and duel.id == self._in_play:
             self._endings[duel.phase] += 1
-            self._statuses.update(corner.status for _, corner in duel.corners.items() if corner.status)
+            self._statuses.update(corner.status for corner in duel.corners if corner.status)
         self._in_play = None if duel.over else duel.id
 
     def metrics(self) -> list[Metric]:

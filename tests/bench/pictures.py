@@ -15,10 +15,10 @@ from pathlib import Path
 
 import psutil
 
+from glyphlive import house
 from glyphlive.picture.gif import render_gif
 from glyphlive.picture.measures import measure
 from glyphlive.picture.thumbnail import thumbnail
-from glyphlive.terminal import house
 from glyphlive.terminal.cast import decode_cast, encode_cast
 from glyphlive.terminal.frames import frames
 from glyphlive.terminal.recorder import Script, record
@@ -37,7 +37,7 @@ LONGER = ("cube", "plasma", "stars")
 
 def scripts():
     files = [*sorted(BESIDE_THE_CHECKOUT.glob("*.js")), *sorted(SCRIPTS.glob("*.js"))]
-    houses = {name: house.source(name) for name in ("aurora", "fireworks")}
+    houses = {name: house.source("terminal", name) for name in ("aurora", "fireworks")}
     return {path.stem: path.read_text() for path in files} | houses | ENDLESS
 
 

@@ -9,9 +9,9 @@ from contextlib import suppress
 import psutil
 import uvloop
 
+from glyphlive import house
 from glyphlive.duel.diff import diff
 from glyphlive.limits import SCRIPT_BYTES
-from glyphlive.terminal import house
 from glyphlive.terminal.recorder import Script, prove_sandbox, record
 from glyphlive.terminal.scan import scan
 from tests.bench.show import workloads, workloads_note
@@ -91,7 +91,7 @@ async def recording_row(name, a, b):
 
 def text_rows():
     dice = random.Random(1)
-    sources = [f"{{{house.source(name)}}}\n" for name in house.names()]
+    sources = [f"{{{house.source('terminal', name)}}}\n" for name in house.names("terminal")]
 
     def at_the_limit(pieces):
         return "".join(dice.choices(pieces, k=SCRIPT_BYTES // max(len(piece.encode()) for piece in pieces)))

@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from glyphlive import house
 from glyphlive.duel.records import SIDES
-from glyphlive.terminal import house
 from glyphlive.terminal.cast import decode_cast
 from tests.bench.usage import settled
 from tests.support.server import blinker, script, spawned
@@ -25,7 +25,7 @@ class Workload(NamedTuple):
 
 
 def house_workload(a, b, name=None):
-    return Workload(name or f"{a} and {b}", house.source(a), house.source(b))
+    return Workload(name or f"{a} and {b}", house.source("terminal", a), house.source("terminal", b))
 
 
 def workloads_folder():

@@ -68,7 +68,7 @@ def test_duel_holds_a_duel_between_files_however_they_were_saved(tmp_path):
     ("contestant", "words"),
     [
         ("gpt", "PROVIDER/MODEL"),
-        ("file:missing.js", "cannot be read"),
+        ("file:missing.js", "Cannot read"),
         ("house/nope", "lorenz"),
         ("nope/m", "nope"),
     ],

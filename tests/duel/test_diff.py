@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from glyphlive import house
 from glyphlive.duel.diff import diff
 from glyphlive.duel.highlight import tokens
 from glyphlive.duel.subsequence import EXACT_LENGTH, Matcher
-from glyphlive.terminal import house
 
 PIECES = [
     *"(){}[];,.=`'\"/\\\n *\t\r#",
@@ -143,6 +143,6 @@ def test_one_edit_in_a_long_minified_line_is_one_edit():
 
 
 def test_two_real_scripts_share_their_common_ending():
-    rows = diff(house.source("aurora"), house.source("maze"), "terminal").rows
+    rows = diff(house.source("terminal", "aurora"), house.source("terminal", "maze"), "terminal").rows
     assert rows[0].changed
     assert not any(row.changed for row in rows[-8:])

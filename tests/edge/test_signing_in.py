@@ -122,7 +122,7 @@ async def test_the_next_broker_of_a_list_is_tried(tmp_path):
         ("http://user:hunter2@localhost", {}, "must look like"),
         ("nats://user:hun/ter2@localhost", {}, "Percent-encode"),
         ("localhost", {"subject": "a b"}, "`subject`"),
-        ("localhost", {"credentials": "missing"}, "cannot be read"),
+        ("localhost", {"credentials": "missing"}, "Cannot read"),
         ("localhost", {"credentials": __file__}, "neither"),
         ("localhost", {"tls_ca": __file__}, "`tls_ca`"),
         ("localhost", {"tls_cert": __file__}, "`tls_cert`"),

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from glyphlive.disk import replace_file
 from glyphlive.errors import BadInput, Conflict
 from glyphlive.lab import policy
 from glyphlive.lab.files import DUELS, PICKS
@@ -15,7 +16,7 @@ from glyphlive.lab.picks import Picked, pick, undo
 from glyphlive.lab.recipes import read_recipes, save_recipes
 from glyphlive.lab.records import League, Pick
 from glyphlive.lab.tasks import Correction, Filter, NewTask, add_task, correct_tasks, task_page
-from glyphlive.vault import parse_lines, replace_file
+from glyphlive.vault import parse_lines
 
 PIECES = [b'{"ts":1,"duel":"x","winner":"a"}', b'{"ts":2,"duel":"y",', b'"winner":"b"}', b"\n", b"\r\n", b"?"]
 

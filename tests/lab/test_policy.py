@@ -10,8 +10,9 @@ from glyphlive.lab.adverse import Flag, Lift
 from glyphlive.lab.files import DUELS
 from glyphlive.lab.overview import overview
 from glyphlive.lab.recipes import save_recipes
-from glyphlive.lab.records import DAY_MS, League, now_ms
+from glyphlive.lab.records import League
 from glyphlive.lab.tasks import Correction, Filter, correct_tasks
+from glyphlive.vault import DAY_MS, now_ms
 from tests.support.lab import duel
 
 WORK = League("work", "drafting", "light")
@@ -53,7 +54,7 @@ def test_cost_comes_from_the_recorded_duels(bench):
     bench.recipes("dear", "cheap")
     bench.record("dear", "cheap", "t" * 30, cost_usd=(0.001, 0.02))
     assert route(bench).recipe == "dear"
-    assert "$0.0010 an answer against $0.020" in route(bench).why
+    assert "$0.001 an answer against $0.02." in route(bench).why
 
 
 def test_leagues_start_pooled_and_split_on_evidence(bench):

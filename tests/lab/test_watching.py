@@ -8,10 +8,11 @@ import pytest
 from glyphlive.errors import Conflict
 from glyphlive.lab import policy, sentinels
 from glyphlive.lab.adverse import Lift, lift
-from glyphlive.lab.records import DAY_MS, ROUNDS_FILE, League
+from glyphlive.lab.records import ROUNDS_FILE, League
 from glyphlive.lab.scout import add_challenger, scout
 from glyphlive.lab.service import open_lab
 from glyphlive.lab.setup import switch_sentinels
+from glyphlive.vault import DAY_MS
 from tests.support.provider import Fail, Json
 from tests.support.server import until
 

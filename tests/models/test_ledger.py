@@ -166,10 +166,10 @@ async def test_a_ledger_that_cannot_be_written_refuses_the_call(gate, provider):
 def test_the_month_is_utc_and_a_settlement_stays_in_its_reservations(tmp_path, monkeypatch):
     february_ms = 1_801_440_000_000
     book = Ledger(Vault(tmp_path), 10)
-    monkeypatch.setattr(ledger, "_now_ms", lambda: february_ms - 1)
+    monkeypatch.setattr(ledger, "now_ms", lambda: february_ms - 1)
     reservation = book.reserve(9, recipe="r", model="m")
     assert (book.spend().month, book.spend().spent_usd) == ("2027-01", 9)
-    monkeypatch.setattr(ledger, "_now_ms", lambda: february_ms)
+    monkeypatch.setattr(ledger, "now_ms", lambda: february_ms)
     book.settle(reservation, 1, estimated=False)
     assert (book.spend().month, book.spend().spent_usd) == ("2027-02", 0)
 

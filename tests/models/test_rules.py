@@ -6,8 +6,8 @@ import time
 import pytest
 
 from glyphlive.errors import Refused
-from glyphlive.models.ledger import DAY_MS
 from glyphlive.models.rules import AdverseEvent, HomeOnly, suspension_of, suspensions
+from glyphlive.vault import DAY_MS
 from tests.support.provider import Json, call, gate_for
 
 

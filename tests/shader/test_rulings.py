@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import pytest_asyncio
 
+from glyphlive import house
 from glyphlive.errors import NotFound
-from glyphlive.shader import house
 from glyphlive.shader.contract import contract
 from glyphlive.shader.footage import decode_footage
 from glyphlive.shader.referee import Referee

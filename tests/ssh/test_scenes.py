@@ -127,7 +127,7 @@ def test_a_scene_fits_its_window_and_nothing_in_it_overlaps(moment, view, cols, 
 
 def test_the_leaderboard_has_ratings_records_and_the_tally_of_compiles():
     lines = plain(leaderboard_lines(BOARD, 200))
-    assert lines[1].startswith("1 mock/best 1620 1500 to 1740 7-1-1 25% 2.5 s $0.0100") and "●" in lines[1]
+    assert lines[1].startswith("1 mock/best 1620 1500 to 1740 7-1-1 25% 2.5 s $0.01 n/a") and "●" in lines[1]
     assert lines[-2:] == ["compiled first time repaired failed", "mock/best 6 2 1"]
 
 

@@ -11,9 +11,10 @@ from glyphlive.app.origin import open_gate
 from glyphlive.datadir import Home
 from glyphlive.lab.files import DUELS, TASKS, Lab
 from glyphlive.lab.lineup import Wanted
-from glyphlive.lab.records import Duel, Side, Task, now_ms, task_id
+from glyphlive.lab.records import Duel, Side, Task, task_id
 from glyphlive.lab.running import Runner
 from glyphlive.lab.session import Session
+from glyphlive.vault import now_ms
 from tests.support.provider import Json, StandIn
 
 PRICES = {"cheap": (0.1, 0.4), "dear": (5, 20), "judge": (1, 4)}

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from glyphlive import house
 from glyphlive.errors import NotFound
-from glyphlive.terminal import house
 from glyphlive.terminal.palette import to_rgb
 from glyphlive.terminal.recorder import run_script
 from glyphlive.terminal.scan import Scan, scan
@@ -20,10 +20,10 @@ def brightness(grid):
     return np.where(grid.chars == ord(" "), paper, (ink + paper) / 2)
 
 
-@pytest.mark.parametrize("name", house.names())
+@pytest.mark.parametrize("name", house.names("terminal"))
 async def test_it_keeps_the_rules_moves_for_five_seconds_and_never_strobes(name):
-    assert scan(house.source(name)) == Scan(parsed=True, module=False, violation=None)
-    exit_code, text = await run_script(STEPPED_CLOCK + house.source(name), 120)
+    assert scan(house.source("terminal", name)) == Scan(parsed=True, module=False, violation=None)
+    exit_code, text = await run_script(STEPPED_CLOCK + house.source("terminal", name), 120)
     *frames, ending = text.split("\0")
     assert (exit_code, len(frames), ending) == (0, 40, "\x1b[0m\x1b[?25h")
     assert "undefined" not in text and "NaN" not in text
@@ -38,6 +38,6 @@ async def test_it_keeps_the_rules_moves_for_five_seconds_and_never_strobes(name)
 
 
 def test_an_unknown_name_lists_the_known_ones():
-    assert len(house.names()) >= 5
+    assert len(house.names("terminal")) >= 5
     with pytest.raises(NotFound, match="aurora, fireworks"):
-        house.source("../scan")
+        house.source("terminal", "../scan")

@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from glyphlive import house
 from glyphlive.datadir import Home
 from glyphlive.errors import BadInput
 from glyphlive.terminal import rig
@@ -15,7 +16,7 @@ from tests.support.server import GLYPHLIVE, blinker
 async def test_the_terminal_experiments_pass_and_leave_the_data_folder_alone(tmp_path, monkeypatch):
     # A loaded machine can push a five-second house script past the kill.
     brief = {"aurora": blinker("a", 40, 5)["script"], "lorenz": blinker("b", 40, 5)["script"]}
-    monkeypatch.setattr(rig.house, "source", brief.get)
+    monkeypatch.setattr(house, "source", lambda _, name: brief[name])
     reported = []
     findings = await verify(Home.open(tmp_path, None), None, reported.append, terminals.CHECKS)
     assert [finding for finding in findings if finding.outcome != "PASS"] == []
@@ -34,7 +35,7 @@ async def test_a_broken_product_fails_and_the_rest_still_runs(tmp_path, monkeypa
         raise Skipped("no browser")
 
     monkeypatch.setattr(rig, "vet", no_scan)
-    monkeypatch.setattr(rig.house, "source", lambda name: "console.log('x')")
+    monkeypatch.setattr(house, "source", lambda *_: "console.log('x')")
     checks = [*terminals.CHECKS[1:4], Check("crash", crash), Check("skip", skip)]
     findings = await verify(Home.open(tmp_path, None), None, print, checks)
     assert [(finding.outcome, finding.evidence) for finding in findings] == [

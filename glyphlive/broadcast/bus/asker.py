@@ -9,12 +9,10 @@ from nats.aio.msg import Msg
 
 from glyphlive.broadcast.bus import wire
 from glyphlive.broadcast.bus.follower import Follower
-from glyphlive.broadcast.bus.link import Link
+from glyphlive.broadcast.bus.link import OUT_OF_TOUCH, Link
 from glyphlive.errors import BadInput, Unavailable
 
 ANSWER_S = 15.0
-
-_NO_ORIGIN = "This server has lost touch with the show. Try again in a moment."
 
 
 class Asker:
@@ -44,7 +42,7 @@ class Asker:
 
     async def _exchange(self, request: wire.Request, timeout_s: float) -> wire.Piece:
         if self._follower.origin is None:
-            raise Unavailable(_NO_ORIGIN)
+            raise Unavailable(OUT_OF_TOUCH)
         try:
             data = wire.encode(request)
         except UnicodeError:
@@ -57,7 +55,7 @@ class Asker:
                 # The broker answers with nothing when no origin listens, and so does `_give_up`.
                 return msgspec.msgpack.decode(await reply, type=wire.Piece)
         except (TimeoutError, msgspec.DecodeError):
-            raise Unavailable(_NO_ORIGIN) from None
+            raise Unavailable(OUT_OF_TOUCH) from None
         finally:
             del self._waiting[number]
 

@@ -10,6 +10,7 @@ from nats.aio.client import RawCredentials
 from yarl import URL
 
 from glyphlive.config import Bus
+from glyphlive.disk import read_text
 from glyphlive.errors import BadInput
 
 NATS_PORT = 4222
@@ -52,7 +53,7 @@ def _credentials(path: str | None) -> dict[str, Any]:
     """nats-py reads these files by byte offsets, which a carriage return or a stray space would shift."""
     if path is None:
         return {}
-    text = _read(path, "credentials")
+    text = read_text(Path(path))
     seed, jwt = _SEED.search(text), _JWT.search(text)
     if not seed:
         raise BadInput(
@@ -82,12 +83,3 @@ def _tls(settings: Bus) -> dict[str, Any]:
             f"without a passphrase: {error.strerror}."
         ) from None
     return {"tls": context}
-
-
-def _read(path: str, key: str) -> str:
-    try:
-        return Path(path).read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise BadInput(f"In [bus], `{key}` names {path}, which cannot be read: {error.strerror}.") from None
-    except UnicodeError:
-        raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None

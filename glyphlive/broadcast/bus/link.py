@@ -24,6 +24,7 @@ UNREAD_BYTES = 8 * 1024 * 1024
 RETRY_S = 0.5
 PING_S = 5
 GOODBYE_S = 0.3
+OUT_OF_TOUCH = "This server has lost touch with the show. Try again in a moment."
 
 Handler = Callable[[Msg], None]
 
@@ -49,7 +50,7 @@ class Link:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._background.__aexit__()
+        await self._background.close()
         if client := self._client:
             self._client = None
             with suppress(errors.Error, OSError, TimeoutError):
@@ -76,7 +77,7 @@ class Link:
             reply = f"{self.subject}.{reply_topic}" if reply_topic else ""
             await self._client.publish(f"{self.subject}.{topic}", data, reply)
         except (errors.Error, OSError) as error:
-            raise Unavailable("This server has lost touch with the show. Try again in a moment.") from error
+            raise Unavailable(OUT_OF_TOUCH) from error
         if (task := asyncio.current_task()) and task.cancelling():
             raise asyncio.CancelledError  # nats-py swallows it
 

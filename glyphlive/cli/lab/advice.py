@@ -3,11 +3,12 @@ from typing import Annotated
 import typer
 from rich.padding import Padding
 
-from glyphlive.cli.lab.common import AsJson, counted, open_lab, say
-from glyphlive.cli.options import ConfigFile, Data, VaultDir, console, plain, print_json
+from glyphlive.cli.lab.common import AsJson, open_lab
+from glyphlive.cli.options import ConfigFile, Data, VaultDir
+from glyphlive.cli.output import console, plain, print_json, say
 from glyphlive.lab.policy import FILE, folded, rebuild
 from glyphlive.lab.routing import explain
-from glyphlive.money import dollars
+from glyphlive.wording import counted, dollars
 
 
 def policy(
@@ -23,14 +24,7 @@ def policy(
         console.print(plain(f"{tasks}: {it.recipe or 'no recipe'}"), style="bold")
         why = f"{it.verdict.replace('_', ' ')}, {counted(it.games, 'duel')}. {it.why}"
         console.print(Padding.indent(plain(why), 4))
-    say(
-        *(
-            f"Suspended until {it.until[:10]}: {it.model} in {it.domain}, for {it.why}."
-            for it in built.suspended
-        )
-    )
-    if (score := built.unblinding).picks:
-        say(f"Unblinding: {score.agree} of {counted(score.picks, 'pick')} matched the route then in force.")
+    say(*built.suspended, *([built.unblinding] if built.unblinding.picks else []))
     budget = built.budget
     say(f"Spent in {budget.month}: {dollars(budget.spent_usd)} of {dollars(budget.cap_usd)}.")
     say(f"Wrote {lab.vault.arena / FILE} and policy.md.")

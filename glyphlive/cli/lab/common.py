@@ -1,15 +1,13 @@
 """What the lab's commands share."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Annotated, TypeVar
 
 import typer
-from rich import box
-from rich.console import Console
-from rich.table import Table
 
-from glyphlive.cli.options import console, plain, run
+from glyphlive.cli.loop import run
+from glyphlive.cli.output import aside, plain
 from glyphlive.datadir import Home
 from glyphlive.lab.files import Lab
 from glyphlive.lab.overview import problems
@@ -20,8 +18,6 @@ Result = TypeVar("Result")
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 DomainName = Annotated[str | None, typer.Option("--domain", metavar="DOMAIN")]
-
-aside = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
 def open_lab(data: Path | None, config: Path | None, vault: Path | None) -> Lab:
@@ -41,29 +37,6 @@ def with_session(
 
     _announced(Lab.open(home))
     return run(opened())
-
-
-def say(*lines: str) -> None:
-    for line in lines:
-        console.print(plain(line), soft_wrap=True)
-
-
-def print_table(header: list[str], rows: Iterable[Iterable[object]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for title in header:
-        table.add_column(title, overflow="fold")
-    for row in rows:
-        table.add_row(*(plain(str(cell)) for cell in row))
-    (console if console.is_terminal else Console(width=400, markup=False, emoji=False)).print(table)
-
-
-def one_line(text: str, characters: int) -> str:
-    line = " ".join(text[: characters * 4].split())
-    return line if len(line) <= characters else line[: characters - 1] + "…"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _announced(lab: Lab) -> Lab:

@@ -13,13 +13,14 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from glyphlive.cli.lab.common import counted, open_lab, say
-from glyphlive.cli.options import ConfigFile, Data, VaultDir, console, plain
+from glyphlive.cli.lab.common import open_lab
+from glyphlive.cli.options import ConfigFile, Data, VaultDir
+from glyphlive.cli.output import console, plain, say
 from glyphlive.errors import Conflict
 from glyphlive.lab import picks
 from glyphlive.lab.files import Lab
 from glyphlive.lab.picks import BlindPair, Choice, Picked, Reveal
-from glyphlive.money import dollars
+from glyphlive.wording import counted, dollars
 
 _CHOICES: dict[str, Choice] = {
     "1": "left",
@@ -47,8 +48,8 @@ def pick(
     with _single_keys():
         made = _pick_all(lab)
     say(f"{counted(len(made), 'pick')} made; {picks.next_pairs(lab, 0).waiting:,} waiting.")
-    if made and (score := made[-1].unblinding).picks:
-        say(f"Unblinding: {score.agree} of {score.picks} picks matched the route then in force.")
+    if made and made[-1].unblinding.picks:
+        say(made[-1].unblinding)
 
 
 def _pick_all(lab: Lab) -> list[Reveal]:

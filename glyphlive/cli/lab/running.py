@@ -5,15 +5,16 @@ from typing import Annotated
 import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
-from glyphlive.cli.lab.common import DomainName, aside, counted, one_line, print_table, say, with_session
+from glyphlive.cli.lab.common import DomainName, with_session
 from glyphlive.cli.options import ConfigFile, Data, VaultDir
+from glyphlive.cli.output import aside, one_line, print_table, say
 from glyphlive.errors import Forbidden, Unavailable
 from glyphlive.lab import running
 from glyphlive.lab.lineup import MOST_DUELS, USUAL_DUELS, Wanted
 from glyphlive.lab.planning import Plan
 from glyphlive.lab.records import Kind
 from glyphlive.lab.session import Session
-from glyphlive.money import dollars
+from glyphlive.wording import counted, dollars
 
 _OUTCOMES = {
     "check": "decided by a check",

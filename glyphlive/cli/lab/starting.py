@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from glyphlive.cli.lab.common import counted, open_lab, print_table, say, with_session
+from glyphlive.cli.lab.common import open_lab, with_session
 from glyphlive.cli.options import ConfigFile, Data, VaultDir
+from glyphlive.cli.output import print_table, say
 from glyphlive.datadir import Home
 from glyphlive.lab import policy, starting
 from glyphlive.lab.demo import build_demo
@@ -13,6 +14,7 @@ from glyphlive.lab.files import Lab
 from glyphlive.lab.recipes import read_recipes, seems_home
 from glyphlive.lab.setup import mark_home_only
 from glyphlive.models.rules import HomeOnly
+from glyphlive.wording import counted
 
 
 def init(

@@ -5,21 +5,14 @@ import typer
 from msgspec import UNSET
 from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
-from glyphlive.cli.lab.common import (
-    AsJson,
-    DomainName,
-    aside,
-    counted,
-    one_line,
-    open_lab,
-    print_table,
-    say,
-)
-from glyphlive.cli.options import ConfigFile, Data, VaultDir, print_json
+from glyphlive.cli.lab.common import AsJson, DomainName, open_lab
+from glyphlive.cli.options import ConfigFile, Data, VaultDir
+from glyphlive.cli.output import aside, one_line, print_json, print_table, say
 from glyphlive.errors import BadInput
 from glyphlive.lab import policy
 from glyphlive.lab.records import Kind, Weight
 from glyphlive.lab.tasks import Correction, Filter, NewTask, add_task, correct_tasks, find_tasks, task_page
+from glyphlive.wording import counted
 
 Words = Annotated[str, typer.Option("--text", help="Only prompts that hold these words.")]
 

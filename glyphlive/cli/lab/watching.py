@@ -2,16 +2,9 @@ from typing import Annotated
 
 import typer
 
-from glyphlive.cli.lab.common import (
-    AsJson,
-    DomainName,
-    one_line,
-    open_lab,
-    print_table,
-    say,
-    with_session,
-)
-from glyphlive.cli.options import ConfigFile, Data, VaultDir, print_json
+from glyphlive.cli.lab.common import AsJson, DomainName, open_lab, with_session
+from glyphlive.cli.options import ConfigFile, Data, VaultDir
+from glyphlive.cli.output import one_line, print_json, print_table, say
 from glyphlive.errors import Unavailable
 from glyphlive.lab import adverse, policy
 from glyphlive.lab import scout as scouting
@@ -49,7 +42,7 @@ def flag(
         severity=severity, kind=kind, what=what, duel=duel, side=side, model=model, domain=domain
     )
     filed = adverse.flag(lab, flagged)
-    say(f"Filed a {severity} event for {filed.event.model} in {filed.event.domain}.", *_suspensions(filed))
+    say(f"Filed a {severity} event for {filed.event.model} in {filed.event.domain}.", *filed.suspended)
 
 
 def lift(
@@ -61,7 +54,7 @@ def lift(
 ) -> None:
     """End a model's suspension."""
     filed = adverse.lift(open_lab(data, config, vault), adverse.Lift(model, domain))
-    say(f"Lifted the suspension of {filed.event.model}.", *_suspensions(filed))
+    say(f"Lifted the suspension of {filed.event.model}.", *filed.suspended)
 
 
 def sentinels(
@@ -110,7 +103,3 @@ def scout(
         *found.unreachable,
         "Enter one with --add PROVIDER/MODEL." if found.challengers else "No challenger was found.",
     )
-
-
-def _suspensions(filed: adverse.Filed) -> list[str]:
-    return [f"Suspended until {it.until[:10]}: {it.model} in {it.domain}." for it in filed.suspended]

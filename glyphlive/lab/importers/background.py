@@ -8,12 +8,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from glyphlive.disk import read_bytes
 from glyphlive.errors import Conflict
 from glyphlive.lab.importers.intake import import_paths
 from glyphlive.lab.importers.report import Report
 from glyphlive.lab.service import NICENESS
 from glyphlive.lab.session import Session
-from glyphlive.vault import read_bytes
 from glyphlive.workers import Workers
 
 

@@ -54,12 +54,8 @@ class _Intake:
         self._lab, self._sorter = lab, Sorter(lab.settings(), lab.home_only())
         self._report, self._untold_problems, self._outcomes = Report(), 0, 0
         self._known, self._batch = _KnownIds(lab), dict[str, Task]()
-        self._on_progress, self._total_bytes, self._done_bytes, self._told_at = (
-            on_progress,
-            total_bytes,
-            0,
-            0.0,
-        )
+        self._on_progress, self._total_bytes = on_progress, total_bytes
+        self._done_bytes, self._told_at = 0, 0.0
         self._known.catch_up()
 
     def take(self, export: Export) -> None:

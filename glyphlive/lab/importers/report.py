@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from glyphlive.lab.tasks import NewTask
 from glyphlive.limits import PROMPT_BYTES
+from glyphlive.wording import counted
 
 
 class Skip(StrEnum):
@@ -52,16 +53,12 @@ class Report(Struct):
     problems: list[str] = []
 
     def summary(self) -> list[str]:
-        files = ", ".join(f"{_count(count, 'file')} of {name}" for name, count in self.formats.items())
-        lines = [f"Read {files}.", f"Added {_count(self.added, 'task')}{':' if self.added else '.'}"]
+        files = ", ".join(f"{counted(count, 'file')} of {name}" for name, count in self.formats.items())
+        lines = [f"Read {files}.", f"Added {counted(self.added, 'task')}{':' if self.added else '.'}"]
         lines += _table(self.domains)
         if self.skipped:
             lines += [f"Skipped {sum(self.skipped.values()):,}:", *_table(self.skipped)]
         return lines + self.problems
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _table(counts: dict[str, int]) -> list[str]:

@@ -103,7 +103,7 @@ def _result(duel: Duel, chosen: Choice | None, cols: int) -> Line:
 
 
 def _progress(duel: Duel, closes_in_s: int | None) -> str:
-    corners = [corner for _, corner in duel.corners.items()]
+    corners = duel.corners
     if duel.phase == "cancelled":
         return f"Cancelled. {duel.error or ''}".strip()
     if duel.phase == "running":

@@ -22,10 +22,10 @@ def bracket_lines(bracket: Bracket, cols: int) -> list[Line]:
 def _points(bracket: Bracket, name_cols: int) -> list[Line]:
     lines: list[Line] = [((f"  {fill('', name_cols)} points    W-L-T", QUIET),)]
     for entrant in bracket.entrants:
-        won, record = entrant.name == bracket.champion, f"{entrant.wins}-{entrant.losses}-{entrant.ties}"
+        won = entrant.name == bracket.champion
         lines.append((
             (("★ " if won else "  ") + fill(entrant.name, name_cols), GOOD if won else PLAIN),
-            (f"{entrant.points:>7g}", STRONG), (f"{record:>9}", PLAIN),
+            (f"{entrant.points:>7g}", STRONG), (f"{entrant.record:>9}", PLAIN),
             ("  withdrawn" * entrant.withdrawn, QUIET),
         ))  # fmt: skip
     return [*lines, ()]

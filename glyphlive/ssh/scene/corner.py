@@ -8,6 +8,7 @@ from glyphlive.ssh.scene import theme
 from glyphlive.ssh.scene.code import code_line
 from glyphlive.ssh.scene.state import Tile, tile
 from glyphlive.ssh.scene.theme import BAD, CORNER, GOOD, QUIET, STRONG, WARN
+from glyphlive.wording import counted
 
 _THIN, _HEAVY = tuple("╭─╮│╰╯"), tuple("┏━┓┃┗┛")
 _SOURCES = {"house": "house script", "script": "supplied script"}
@@ -59,7 +60,7 @@ def notes(duel: Duel, side: Side, pictured: bool, cols: int, rows: int) -> list[
     lines: list[Line] = []
     if duel.votes and (total := sum(duel.votes.values())):
         count = duel.votes.get(side, 0)
-        label = f" {count:,} vote{'s' * (count != 1)}"
+        label = f" {counted(count, 'vote')}"
         lines.append((*theme.bar(count / total, max(cols - 12, 0), CORNER[side]), (label, STRONG)))
     if pictured and corner.detail:
         lines += [((text, BAD),) for text in wrap(corner.detail, cols, 2)]
@@ -113,10 +114,10 @@ def _failure(corner: Corner, cols: int, rows: int) -> list[Line]:
 
 def _composing(duel: Duel, progress: Composing, cols: int, rows: int) -> list[Line]:
     mark = "✓" if progress.state == "done" else _SPINNER[int(progress.elapsed_s * 10) % len(_SPINNER)]
-    counted = f" · {progress.chunks:,} chunks" if progress.chunks else ""
+    chunks = f" · {counted(progress.chunks, 'chunk')}" if progress.chunks else ""
     counter: Line = (
         (f"{mark} {progress.state}", theme.bold(CORNER[progress.corner])),
-        (f" {progress.elapsed_s:.1f} s{counted}", QUIET),
+        (f" {progress.elapsed_s:.1f} s{chunks}", QUIET),
     )
     if not progress.text:
         before = duel.corners[progress.corner].repaired_from

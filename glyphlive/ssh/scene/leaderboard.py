@@ -1,7 +1,6 @@
 """The leaderboard, as lines of text."""
 
-from collections.abc import Callable
-
+from glyphlive.ranking.captions import ANSWERS, RECORD
 from glyphlive.ranking.records import Leaderboard, Standing, Tally
 from glyphlive.ssh.paint.text import PLAIN, Line, cells, fill, wrap
 from glyphlive.ssh.scene.theme import CORNER, QUIET, STRONG
@@ -9,17 +8,6 @@ from glyphlive.ssh.scene.theme import CORNER, QUIET, STRONG
 MOST_STANDINGS = 200
 _NARROWEST_NAME, _WIDEST_NAME = 22, 40
 _PLOT_COLS = 30
-
-# In the order that they are kept as the window narrows.
-_FIGURES: dict[str, Callable[[Standing], str]] = {
-    "rating": lambda s: f"{s.rating:.0f}",
-    "95% interval": lambda s: f"{s.low:.0f} to {s.high:.0f}",
-    "W-L-T": lambda s: f"{s.wins}-{s.losses}-{s.ties}",
-    "failed": lambda s: "n/a" if s.failure_rate is None else f"{s.failure_rate:.0%}",
-    "answer": lambda s: "n/a" if s.answer_s is None else f"{s.answer_s:.1f} s",
-    "cost": lambda s: "n/a" if s.cost_usd is None else f"{'~' * s.cost_estimated}${s.cost_usd:.4f}",
-    "call failed": lambda s: "n/a" if s.provider_error_rate is None else f"{s.provider_error_rate:.0%}",
-}
 
 
 def leaderboard_lines(board: Leaderboard, cols: int) -> list[Line]:
@@ -52,7 +40,7 @@ def _ratings(standings: list[Standing], cols: int) -> list[Line]:
     wanted = _name_cols([standing.name for standing in standings])
     least = min(wanted, _NARROWEST_NAME)
     spare = cols - 4 - least
-    for title, figure in _FIGURES.items():
+    for title, figure in (RECORD | ANSWERS).items():
         column = [title, *map(figure, standings)]
         size = max(map(len, column)) + 2
         if size <= spare or not columns:

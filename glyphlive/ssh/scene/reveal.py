@@ -26,7 +26,7 @@ def counted_share(duel: Duel, progress: float) -> float:
 
 def while_counting(duel: Duel) -> Duel:
     """The duel as its frames show it until the count is over: with no names and no winner."""
-    corners = Corners(*(Corner(name="", status=corner.status) for _, corner in duel.corners.items()))
+    corners = Corners(*(Corner(name="", status=corner.status) for corner in duel.corners))
     return replace(duel, corners=corners, verdict=None)
 
 

@@ -5,6 +5,7 @@ import time
 
 from msgspec.structs import replace
 
+from glyphlive import house
 from glyphlive.broadcast.hub import Hub
 from glyphlive.broadcast.messages import Composing
 from glyphlive.duel.compose import compose
@@ -31,7 +32,8 @@ class Composer:
         if contestant.model:
             return await self._ask(side, self._rig.task(self._duel.prompt))
         return replace(
-            corner, code=self._rig.house_source(contestant.house) if contestant.house else contestant.script
+            corner,
+            code=house.source(self._duel.kind, contestant.house) if contestant.house else contestant.script,
         )
 
     async def repair(self, side: Side) -> Corner:
