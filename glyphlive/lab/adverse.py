@@ -38,6 +38,10 @@ class Filed(Struct, frozen=True):
     event: AdverseEvent
     suspended: list[Suspended]  # all that are now in force
 
+    @property
+    def own_suspensions(self) -> list[Suspended]:
+        return [it for it in self.suspended if it.model == self.event.model]
+
 
 def flag(lab: Lab, flagged: Flag, source: str = "user") -> Filed:
     """The event names the model and not its provider, since it would say the same things at any other."""

@@ -5,6 +5,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
 from typing import Annotated
+from zlib import crc32
 
 from msgspec import Meta, Struct
 
@@ -91,7 +92,8 @@ class Lineup:
         return (task.id, pair) not in self._taken and (self._home >= {*pair} or not self.stays_home(task))
 
     def _tasks_by_league(self) -> dict[League, list[Task]]:
-        """In random order, but first those that need no pick, and last those on which a call has failed."""
+        """First those that need no pick, and last those on which a call has failed. Otherwise shuffled, but
+        the same way every time, so that a run sends what its dry run showed."""
         leagues: defaultdict[League, list[Task]] = defaultdict(list)
         for task in self._lab.tasks().values():
             if task.source != "sentinel":
@@ -99,7 +101,7 @@ class Lineup:
         failed = {duel.task.id for duel in self.survey.duels.values() if duel.outcome == "error"}
         return {
             league: sorted(
-                tasks, key=lambda it: (it.id in failed, not (it.check or it.expected), random.random())
+                tasks, key=lambda it: (it.id in failed, not (it.check or it.expected), crc32(it.id.encode()))
             )
             for league, tasks in leagues.items()
             if self._wanted.takes(league)

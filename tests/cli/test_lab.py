@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import select
 import subprocess
 import threading
@@ -36,8 +37,18 @@ def test_from_init_to_a_route(bench, tmp_path):
     assert "8 decided by a check" in bench.cli("run", keys="y\n").stdout
     assert "dear beat cheap 8–0" in bench.cli("route", "Write to my team", "--domain", "work").stdout
     assert "Suspended" in bench.cli("flag", "dear", "--domain", "work", "--severity", "severe").stdout
+    assert "Suspended" not in bench.cli("flag", "cheap", "--domain", "work", "--severity", "minor").stdout
     routes = json.loads(bench.cli("policy", "--json").stdout)["routes"]
     assert {it["recipe"] for it in routes if it["domain"] == "work"} == {"cheap"}
+
+
+def test_a_run_sends_only_what_its_dry_run_showed_in_full(bench):
+    bench.recipes("cheap", "dear")
+    bench.tasks(*(f"Memo {'padding ' * 60}ends with {it}." for it in range(40)))
+    shown = set(re.findall(r"ends with \d+", bench.cli("run", "--duels", 3, "--dry-run").stdout))
+    bench.cli("run", "--duels", 3, "--yes")
+    assert len(shown) == 3
+    assert set(re.findall(r"ends with \d+", bench.sent(bench.cloud))) == shown
 
 
 async def test_a_killed_run_is_resumed(bench):

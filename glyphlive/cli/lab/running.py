@@ -1,5 +1,6 @@
 import signal
 from collections import Counter
+from textwrap import indent
 from typing import Annotated
 
 import typer
@@ -7,7 +8,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
 from glyphlive.cli.lab.common import DomainName, with_session
 from glyphlive.cli.options import ConfigFile, Data, VaultDir
-from glyphlive.cli.output import aside, one_line, print_table, say
+from glyphlive.cli.output import aside, print_table, say
 from glyphlive.errors import Forbidden, Unavailable
 from glyphlive.lab import running
 from glyphlive.lab.lineup import MOST_DUELS, USUAL_DUELS, Wanted
@@ -89,7 +90,8 @@ def _show(plan: Plan) -> None:
         return
     if plan.needs_consent:
         say("", f"These would leave this machine for the first time, for {', '.join(plan.cloud)}:")
-        say(*(f"  prompt {it.id} [{it.domain}] {one_line(it.prompt, 300)}" for it in plan.prompts))
+        for it in plan.prompts:  # in full, since what is cut off could be what should not be sent
+            say(f"  prompt {it.id} [{it.domain}]", indent(it.prompt, "    "))
         say(*(f"  note {path}" for path in plan.notes), "")
     say(
         f"Cost: about {dollars(plan.likely_usd)}, or up to {dollars(plan.worst_usd)} if every answer runs "

@@ -42,7 +42,7 @@ def flag(
         severity=severity, kind=kind, what=what, duel=duel, side=side, model=model, domain=domain
     )
     filed = adverse.flag(lab, flagged)
-    say(f"Filed a {severity} event for {filed.event.model} in {filed.event.domain}.", *filed.suspended)
+    say(f"Filed a {severity} event for {filed.event.model} in {filed.event.domain}.", *filed.own_suspensions)
 
 
 def lift(
@@ -54,7 +54,7 @@ def lift(
 ) -> None:
     """End a model's suspension."""
     filed = adverse.lift(open_lab(data, config, vault), adverse.Lift(model, domain))
-    say(f"Lifted the suspension of {filed.event.model}.", *filed.suspended)
+    say(f"Lifted the suspension of {filed.event.model}.", *filed.own_suspensions)
 
 
 def sentinels(

@@ -17,6 +17,7 @@ onSubmit(find("#ask", HTMLFormElement), async ({ prompt = "" }) => {
   const [first, ...fallbacks] = recipes.map(({ id }) => nameOf(id));
   fill(find("#explanation"), [
     el("p", { class: "row" }, `${leagueName(league)} → ${first ?? "no recipe"}`, stays_home && badge("Home Only")),
+    stays_home && el("p", {}, `It stays on local models, since ${stays_home}.`),
     el("p", { class: "dim" }, why, fallbacks.length > 0 && ` If it fails: ${fallbacks.join(", then ")}.`),
   ]);
 });
