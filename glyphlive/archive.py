@@ -1,10 +1,13 @@
 """The origin's answers to viewers. Everything is made from the viewers' view, so blind stays blind."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
-from glyphlive.audience import Artifact, History, HistoryQuery
+from glyphlive.audience import Artifact, Audience, History, HistoryQuery
 from glyphlive.duel import renders
 from glyphlive.duel.records import EXTENSIONS, SIDES, Choice, Duel, Kind, Side, recording_name
 from glyphlive.duel.show import Show
@@ -117,6 +120,18 @@ class Archive:
         if recording := await self._library.recording(entry, side):
             return recording
         raise _no_recording(entry.duel)
+
+
+async def save_files(audience: Audience, duel: Duel, folder: Path) -> list[Path]:
+    """Each corner's code and cast, and the GIF of both, as far as the duel left them."""
+    saved = []
+    for name in ("a.code", "b.code", "a.cast", "b.cast", "duel.gif"):
+        with suppress(NotFound):
+            artifact = await audience.artifact(duel.id, name)
+            saved.append(folder / artifact.filename)
+            data = renders.unpack(artifact.data) if artifact.gzipped else artifact.data
+            await asyncio.to_thread(saved[-1].write_bytes, data)
+    return saved
 
 
 def _no_recording(duel: Duel) -> Exception:

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -5,7 +6,7 @@ import typer
 from glyphlive.background import Background
 from glyphlive.cli.loop import run
 from glyphlive.cli.options import ConfigFile, Data, VaultDir
-from glyphlive.cli.output import aside, console, print_json
+from glyphlive.cli.output import aside, console, plain, print_json
 from glyphlive.cli.scorecard import scorecard
 from glyphlive.datadir import Home
 from glyphlive.duel.contestants import parse_contestant
@@ -25,6 +26,9 @@ def command(
     repair: Annotated[
         bool, typer.Option("--repair", help="Give a model whose code fails one repair.")
     ] = False,
+    save: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Also write the code, the casts and a GIF there.")
+    ] = None,
     data: Data = None,
     config: ConfigFile = None,
     vault: VaultDir = None,
@@ -32,16 +36,21 @@ def command(
 ) -> None:
     """Hold one duel with no server, and store it. Exit status 0 means that it was held, whoever failed."""
     from glyphlive.app.origin import open_origin
+    from glyphlive.archive import save_files
 
     contestants = parse_contestant(a, max_tokens), parse_contestant(b, max_tokens)
     request = DuelRequest(*contestants, kind, prompt, repair="auto" if repair else "off")
     home = Home.open(data, config, vault)
+    if save:
+        save.mkdir(parents=True, exist_ok=True)  # first, so that a bad folder is found before money is spent
 
     async def hold() -> tuple[Duel, str | None]:
         async with open_origin(home) as origin, Background() as background:
             show = origin.show
             background.start(show.venue.warm_up())
             duel = await show.finished((await show.submit(request, unattended=True)).id)
+            for path in await save_files(origin.audience, duel, save) if save else ():
+                aside.print(plain(f"Wrote {path}"))
             return for_presenter(duel), show.failure or show.venue.library.trouble
 
     with aside.status("The duel is on…"):

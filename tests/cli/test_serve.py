@@ -6,6 +6,7 @@ import pytest
 
 from glyphlive.errors import Unavailable
 from glyphlive.listeners import bind
+from glyphlive.terminal.cast import decode_cast
 from tests.support.server import GLYPHLIVE, blinker, spawned, until
 
 
@@ -61,7 +62,12 @@ def test_duel_holds_a_duel_between_files_however_they_were_saved(tmp_path):
         ("notepad.js", "OK"),
         ("cheat.js", "VIOLATION"),
     ]
-    assert "A wins: only it worked" in glyphlive("duel", *contestants).stdout
+    kept = tmp_path / "new" / "folder"
+    assert "A wins: only it worked" in glyphlive("duel", *contestants, "--save", str(kept)).stdout
+    files = {(path.name.split("-")[1], path.suffix): path.read_bytes() for path in kept.iterdir()}
+    assert files.keys() == {("A", ".js"), ("B", ".js"), ("A", ".cast"), ("duel", ".gif")}
+    assert decode_cast(files["A", ".cast"]).events
+    assert files["duel", ".gif"].startswith(b"GIF89a")
 
 
 @pytest.mark.parametrize(
