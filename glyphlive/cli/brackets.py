@@ -63,8 +63,11 @@ def print_report(report: Report, home: Home) -> None:
             for entrant in bracket.entrants
         ]
         print_table(["entrant"], rows, ["points", "W-L-T"])
-    console.print(f"\n{plain(_outcome(bracket))}. It has cost {dollars(report.spent_usd)}.\n", style="bold")
-    print_leaderboard(stored_leaderboards(home.history, bracket.kind)[False])
+    console.print(f"\n{plain(_outcome(bracket))}. It has cost {dollars(report.spent_usd)}.", style="bold")
+    board = stored_leaderboards(home.history, bracket.kind)[False]
+    if {entrant.name for entrant in bracket.entrants} & {standing.name for standing in board.standings}:
+        print()
+        print_leaderboard(board)
 
 
 def _outcome(bracket: Bracket) -> str:

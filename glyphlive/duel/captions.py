@@ -56,8 +56,10 @@ def marks(corner: Corner) -> list[str]:
 
 def verdict_line(duel: Duel) -> str | None:
     verdict = duel.verdict
-    if verdict is None or verdict.winner == "none":
+    if verdict is None:
         return None
+    if verdict.winner == "none":
+        return f"No verdict: {'nobody voted' if duel.blind else 'only a blind duel takes votes'}"
     if verdict.rung is None:
         return "Void: a failure that was not the model's own"
     outcome = "A tie" if verdict.winner == "tie" else f"{verdict.winner.upper()} wins"

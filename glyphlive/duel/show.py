@@ -230,7 +230,7 @@ class Show:
         await self.venue.library.shelve()
         bout.changed()
         self._closed.pop(bout).set()
-        log.info("Duel %s is %s: %s, %s", duel.id, duel.phase, duel.corners.a.status, duel.corners.b.status)
+        log.info("Duel %s is %s: %s, %s", duel.id, duel.phase, *(it.status or "-" for it in duel.corners))
         if self._lingers and duel.phase == "done" and duel.label != "demo":
             await asyncio.sleep(_linger_s(duel))
         self._order.remove(bout)

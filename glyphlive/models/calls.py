@@ -12,6 +12,8 @@ Purpose = Literal["show", "test", "lab", "router"]
 Message = dict[str, Any]
 """A chat message in OpenAI's shape."""
 
+NO_KEY = "The provider has no key."
+
 OPTIONS = frozenset({
     "temperature", "top_p", "stop", "seed", "presence_penalty", "frequency_penalty", "logit_bias",
     "response_format", "tool_choice", "parallel_tool_calls", "reasoning_effort",

@@ -13,7 +13,7 @@ from typing import Self
 
 from glyphlive.errors import BadInput, Refused, Unavailable
 from glyphlive.models import prices, rules
-from glyphlive.models.calls import Answer, Call, CallFailed, OnProgress, Progress
+from glyphlive.models.calls import NO_KEY, Answer, Call, CallFailed, OnProgress, Progress
 from glyphlive.models.catalog import Catalog
 from glyphlive.models.client import Client
 from glyphlive.models.ledger import Entry, Ledger, Spend
@@ -108,7 +108,7 @@ class Gate:
         """All that is known of PROVIDER/MODEL. Raises as `ask` does when Ollama cannot be checked."""
         provider, model_id = self.providers.check(model)
         if provider.key_problem:
-            raise CallFailed("The provider has no key.", provider.key_problem)
+            raise CallFailed(NO_KEY, provider.key_problem)
         own_host = False
         if not provider.on_loopback and provider.is_local(own_host=True):
             own_host = (await self._home_only()).owns(provider.host)

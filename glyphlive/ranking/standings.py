@@ -7,6 +7,7 @@ from statistics import fmean, median
 
 from glyphlive.duel.records import Corner, Duel, Kind
 from glyphlive.duel.verdict import voids, works
+from glyphlive.models.calls import NO_KEY
 from glyphlive.ranking.ratings import Game, Outcome, rate
 from glyphlive.ranking.records import Leaderboard, Standing, Tally
 from glyphlive.store import finished_duels
@@ -64,7 +65,7 @@ def _games(duels: Sequence[Duel]) -> list[tuple[Game, str]]:
 
 
 def _describe(standing: Standing, answers: Sequence[Corner]) -> None:
-    sent = [corner for corner in answers if corner.status != "REFUSED"]
+    sent = [corner for corner in answers if corner.status != "REFUSED" and corner.detail != NO_KEY]
     own = [corner for corner in sent if not voids(corner)]
     times_s = [corner.answer_s for corner in own if corner.answer_s is not None]
     costs_usd = [corner.cost_usd for corner in own if corner.cost_usd is not None]

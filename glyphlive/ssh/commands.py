@@ -32,7 +32,7 @@ async def answer(command: str, audience: Audience, desks: asyncio.Semaphore) -> 
     match command.split():
         case ["list"]:
             duels = (await audience.history(HistoryQuery(limit=LISTED_DUELS))).duels
-            yield _table([["ID", "UTC", "KIND", "WINNER", "A", "B"], *map(_row, duels)]).encode()
+            yield _table([["ID", "UTC", "KIND", "RESULT", "A", "B"], *map(_row, duels)]).encode()
         case ["cast", duel_id, side] if side.lower() in SIDES:
             async with desks:
                 for piece in _pieces(await audience.artifact(duel_id, f"{side.lower()}.cast")):

@@ -22,7 +22,9 @@ async def read_json(request: web.Request, shape: type[Body]) -> Body:
 
 
 def read_query(request: web.Request, shape: type[Body]) -> Body:
+    """An empty value is no value, as a form means it."""
+    given = {name: value for name, value in request.query.items() if value}
     try:
-        return msgspec.convert(dict(request.query), shape, strict=False)
+        return msgspec.convert(given, shape, strict=False)
     except msgspec.ValidationError as error:
         raise BadInput(f"The query is not what this route takes: {error}.") from error

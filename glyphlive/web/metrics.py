@@ -1,4 +1,4 @@
-"""`/metrics`, in Prometheus's text format. docs/deploy.md lists them."""
+"""`/metrics`, in Prometheus's text format. docs/operating.md lists them."""
 
 import asyncio
 from collections import Counter

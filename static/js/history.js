@@ -8,7 +8,7 @@ import { duelCard } from "./duel/card.js";
 
 const PAGE_SIZE = 24;
 
-// The form submits its empty fields too, and to the API those would be filters.
+// The form submits its empty fields too.
 const query = new URLSearchParams([...new URLSearchParams(location.search)].filter(([, value]) => value !== ""));
 const filters = find("#filters", HTMLFormElement);
 for (const field of filters.elements) {

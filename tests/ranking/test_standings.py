@@ -3,6 +3,7 @@ import csv
 import json
 import subprocess
 
+from glyphlive.models.calls import NO_KEY
 from glyphlive.ranking.records import Tally
 from glyphlive.ranking.standings import leaderboards
 from tests.support.histories import FAILED_ATTEMPT, corner, duel, store_duels
@@ -46,6 +47,7 @@ def test_failures_time_and_cost_count_each_answer_once_and_keep_the_providers_fa
             corner("x", answer_s=2, cost_usd=0.01, cost_estimated=True), corner("house/maze", source="house")
         ),
         duel(corner("x", False, status="PROVIDER_ERROR", answer_s=100), "y"),
+        duel(corner("x", False, status="PROVIDER_ERROR", detail=NO_KEY), "y"),
     ]
     y, x = leaderboards(duels, "terminal")[False].standings
     assert (round(x.failure_rate, 2), x.provider_error_rate, x.answer_s) == (0.33, 0.25, 2)

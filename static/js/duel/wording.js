@@ -1,7 +1,7 @@
 // A duel's state in words.
 
 import { plural } from "../format.js";
-import { SIDES, votesCast } from "./duel.js";
+import { SIDES } from "./duel.js";
 
 /** @import { Choice, Corner, Duel, Kind, Status } from "../records.js" */
 
@@ -53,7 +53,7 @@ function outcome(duel) {
     return { title: "Void", note: "A corner failed through no fault of its own, so this duel does not count." };
   }
   if (!verdict?.rung || verdict.winner === "none") {
-    return { title: "Finished", note: blind && !votesCast(duel) ? "Nobody voted, so there is no verdict." : "" };
+    return { title: "Finished", note: `${blind ? "Nobody voted" : "Only a blind duel takes votes"}, so there is no verdict.` };
   }
   if (verdict.winner === "tie") return { title: "Tied", note: `A tie, ${RUNGS[verdict.rung]}` };
   const { winner, rung } = verdict;
