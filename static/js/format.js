@@ -1,4 +1,4 @@
-// Numbers and times as the pages word them.
+// Numbers, times and lists as the pages word them.
 
 /** @param {number} value */
 export const count = (value) => value.toLocaleString("en-US");
@@ -33,3 +33,13 @@ export function dollars(value) {
 /** @param {number} epochS */
 export const when = (epochS) =>
   new Date(epochS * 1000).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/**
+ * @template Value
+ * @param {Value | null} value
+ * @param {(value: Value) => string} format
+ */
+export const known = (value, format) => (value === null ? null : format(value));
+
+/** @param {string} text as typed in a box, one item a line */
+export const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);

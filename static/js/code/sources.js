@@ -4,6 +4,7 @@ import { api } from "../api.js";
 import { el, fill, find } from "../dom.js";
 import { artifact, isSecret, SIDES } from "../duel/duel.js";
 import { statusWords } from "../duel/wording.js";
+import { badge } from "../labels.js";
 import { attempt } from "../toast.js";
 import { diffView } from "./diff.js";
 import { listing } from "./listing.js";
@@ -92,11 +93,11 @@ function bothCorners(duel) {
  * @param {Side} side
  */
 function version(title, { status, code, log, error_lines }, duel, side) {
-  const badge = status && el("span", { class: `badge ${status === "OK" ? "good" : "bad"}` }, statusWords(status));
+  const mark = status && badge(statusWords(status), status === "OK" ? "good" : "bad");
   return el(
     "section",
     { class: "stack", "data-side": side },
-    el("div", { class: "source-title" }, el("h3", { class: "clip" }, title), badge),
+    el("div", { class: "source-title" }, el("h3", { class: "clip" }, title), mark),
     log && el("pre", { class: "log", tabindex: 0 }, log),
     code === null ? el("p", { class: "dim" }, "There is no code to show.") : listing(title, code, duel.kind, error_lines),
   );

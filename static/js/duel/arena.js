@@ -1,6 +1,7 @@
 // A duel on a page: the marquee, both corners on one clock, and the tally. See parts/arena.html.
 
-import { el, fill, find, setText } from "../dom.js";
+import { fill, find, setText } from "../dom.js";
+import { badge } from "../labels.js";
 import { CornerView } from "./corner.js";
 import { isSecret, SIDES } from "./duel.js";
 import { showTally } from "./tally.js";
@@ -37,7 +38,7 @@ export class Arena {
     setText(find("#headline"), title);
     setText(find("#headline-note"), note);
     setText(find("#prompt-text"), duel.prompt);
-    fill(find("#duel-marks"), duelMarks(duel).map((mark) => el("span", { class: "badge" }, mark)));
+    fill(find("#duel-marks"), duelMarks(duel).map((mark) => badge(mark)));
     for (const side of SIDES) this.corners[side].show(duel);
     showTally(duel);
   }

@@ -2,6 +2,7 @@
 
 import { el } from "../dom.js";
 import { when } from "../format.js";
+import { badge } from "../labels.js";
 import { artifact, hasFailed, isSecret, permalink, SIDES } from "./duel.js";
 import { duelMarks, headline, statusWords } from "./wording.js";
 
@@ -22,7 +23,7 @@ export function duelCard(duel) {
         "p",
         { class: "row" },
         el("strong", { "data-side": duel.verdict?.winner }, headline(duel).title),
-        ...marks.map((mark) => el("span", { class: "badge" }, mark)),
+        ...marks.map((mark) => badge(mark)),
       ),
       el("time", { class: "dim" }, when(duel.created_at)),
     ),
@@ -44,7 +45,7 @@ function still(duel, side) {
       "div",
       { class: "still" },
       picture && el("img", { src: `${artifact(duel, `${side}.png`)}?take=${duel.take}`, alt: "", loading: "lazy" }),
-      ...marks.map((mark) => mark && el("span", { class: `badge ${hasFailed(corner) ? "bad" : "warn"}` }, mark)),
+      ...marks.map((mark) => mark && badge(mark, hasFailed(corner) ? "bad" : "warn")),
     ),
     el("figcaption", { class: "clip" }, el("b", {}, side.toUpperCase()), " ", isSecret(duel) ? "Name hidden" : corner.name),
   );

@@ -3,6 +3,7 @@
 import { offendingLines } from "../code/listing.js";
 import { el, fill, find, setText, stamp } from "../dom.js";
 import { bytes, plural } from "../format.js";
+import { badge } from "../labels.js";
 import { ShaderPane } from "../shader/pane.js";
 import { TerminalPane } from "../terminal/pane.js";
 import { Composer, isComposing } from "./composer.js";
@@ -88,8 +89,8 @@ export class CornerView {
     const status = corner.status ? statusWords(corner.status) : duel.phase === "running" && "live";
     const tone = corner.status === null ? "live" : hasFailed(corner) ? "bad" : "good";
     fill(this.#part("marks"), [
-      ...cornerMarks(corner).map((mark) => el("span", { class: "badge" }, mark)),
-      status && el("span", { class: `badge status ${tone}` }, status),
+      ...cornerMarks(corner).map((mark) => badge(mark)),
+      status && badge(status, `status ${tone}`),
     ]);
   }
 

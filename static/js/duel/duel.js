@@ -1,11 +1,12 @@
 // Facts about a duel object that several pages need.
 
+import { PLAY_S } from "../shader/program.js";
+
 /** @import { Corner, Duel, Side } from "../records.js" */
 
 /** @type {Side[]} */
 export const SIDES = ["a", "b"];
 
-const PLAY_S = 5;
 const SHORTEST_LOOP_S = 1;
 
 /** @param {Duel} duel */

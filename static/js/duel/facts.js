@@ -1,17 +1,10 @@
 // The figures under a corner: what its answer took, what it wrote, and the automatic measures.
 
 import { el } from "../dom.js";
-import { bytes, count, dollars, percent, seconds } from "../format.js";
+import { bytes, count, dollars, known, percent, seconds } from "../format.js";
 
 /** @import { Corner, Measures } from "../records.js" */
 /** @typedef {[label: string, value: string | null]} Fact */
-
-/**
- * @template Value
- * @param {Value | null} value
- * @param {(value: Value) => string} format
- */
-const known = (value, format) => (value === null ? null : format(value));
 
 /**
  * @param {Corner} corner

@@ -3,9 +3,10 @@
 import { api } from "../api.js";
 import { el, fill, find } from "../dom.js";
 import { count, plural } from "../format.js";
+import { notices } from "../labels.js";
 import { attempt, toast } from "../toast.js";
 import { onSubmit } from "./forms.js";
-import { leagueName, notices, tally } from "./parts.js";
+import { leagueName, tally } from "./parts.js";
 import { enter as listTasks } from "./tasks.js";
 import { refresh } from "./vault.js";
 

@@ -3,8 +3,9 @@
 import { api } from "../api.js";
 import { el, fill, find } from "../dom.js";
 import { count, dollars, plural, seconds } from "../format.js";
+import { badge } from "../labels.js";
 import { flagButton } from "./flag.js";
-import { badge, leagueName, list, nothing, offerDomains, RUNGS, verdictBadge } from "./parts.js";
+import { leagueName, list, nothing, offerDomains, RUNGS, verdictBadge } from "./parts.js";
 import { domainsOf, nameOf, vault } from "./vault.js";
 
 /** @import { Duel, LeagueTable, Letter, Overview, Row } from "./records.js" */

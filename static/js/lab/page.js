@@ -2,9 +2,10 @@
 
 import { el, fill, find } from "../dom.js";
 import { count } from "../format.js";
+import { notices } from "../labels.js";
 import { attempt } from "../toast.js";
 import * as leagues from "./leagues.js";
-import { notices, spoken } from "./parts.js";
+import { spoken } from "./parts.js";
 import * as pick from "./pick.js";
 import * as register from "./register.js";
 import * as routes from "./routes.js";

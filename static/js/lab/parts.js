@@ -2,6 +2,7 @@
 
 import { el, fill } from "../dom.js";
 import { count } from "../format.js";
+import { badge } from "../labels.js";
 
 /** @import { Child } from "../dom.js" */
 /** @import { League, Route } from "./records.js" */
@@ -44,14 +45,8 @@ export const tally = (counts, wording = {}) =>
     .map(([name, value]) => `${count(value)} ${wording[name] ?? name}`)
     .join(", ");
 
-/** @param {string} text */
-export const badge = (text, tone = "") => el("span", { class: `badge ${tone}` }, text);
-
 /** @param {Route} route */
 export const verdictBadge = ({ verdict }) => badge(VERDICTS[verdict][0], VERDICTS[verdict][1]);
-
-/** @param {string[]} messages */
-export const notices = (messages, tone = "warn") => messages.map((text) => el("p", { class: `notice ${tone}` }, text));
 
 /** @param {string} text */
 export const nothing = (text) => el("p", { class: "empty" }, text);

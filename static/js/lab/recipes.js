@@ -2,9 +2,10 @@
 
 import { api, ApiError } from "../api.js";
 import { el, fill, find } from "../dom.js";
+import { badge } from "../labels.js";
 import { attempt } from "../toast.js";
 import { doing, onSubmit, openAfresh, setValues } from "./forms.js";
-import { badge, list } from "./parts.js";
+import { list } from "./parts.js";
 import { refresh, vault } from "./vault.js";
 
 /** @import { Overview, Recipe } from "./records.js" */

@@ -3,10 +3,11 @@
 import { api } from "../api.js";
 import { el, fill, find } from "../dom.js";
 import { plural, when } from "../format.js";
+import { badge } from "../labels.js";
 import { attempt, toast } from "../toast.js";
 import { openFlag } from "./flag.js";
 import { doing } from "./forms.js";
-import { badge, domainName, list, spoken } from "./parts.js";
+import { domainName, list, spoken } from "./parts.js";
 import { nameOf, refresh } from "./vault.js";
 
 /** @import { AdverseEvent, Overview, Round, Suspended } from "./records.js" */

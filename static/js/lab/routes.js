@@ -3,8 +3,9 @@
 import { api } from "../api.js";
 import { el, fill, find } from "../dom.js";
 import { count, dollars, percent, plural } from "../format.js";
+import { badge } from "../labels.js";
 import { onSubmit } from "./forms.js";
-import { badge, figure, leagueName, list, RUNGS, spoken, tally, verdictBadge } from "./parts.js";
+import { figure, leagueName, list, RUNGS, spoken, tally, verdictBadge } from "./parts.js";
 import { nameOf } from "./vault.js";
 
 /** @import { Explanation, Overview } from "./records.js" */

@@ -3,9 +3,10 @@
 import { api } from "../api.js";
 import { el, fill, find } from "../dom.js";
 import { count, dollars, plural } from "../format.js";
+import { notices } from "../labels.js";
 import { attempt } from "../toast.js";
 import { doing, filledIn, onSubmit } from "./forms.js";
-import { figure, leagueName, notices, offerDomains, RUNGS, tally } from "./parts.js";
+import { figure, leagueName, offerDomains, RUNGS, tally } from "./parts.js";
 import { domainsOf, refresh } from "./vault.js";
 
 /** @import { Overview, Plan, Progress } from "./records.js" */

@@ -2,8 +2,9 @@
 
 import { api } from "../api.js";
 import { el, fill, find } from "../dom.js";
+import { badge, notices } from "../labels.js";
 import { doing, onSubmit } from "./forms.js";
-import { badge, list, notices } from "./parts.js";
+import { list } from "./parts.js";
 import { refresh } from "./vault.js";
 
 /** @import { Scouted } from "./records.js" */

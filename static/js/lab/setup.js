@@ -2,10 +2,11 @@
 
 import { api, ApiError } from "../api.js";
 import { fill, find, stamp } from "../dom.js";
-import { count, plural } from "../format.js";
+import { count, lines, plural } from "../format.js";
+import { notices } from "../labels.js";
 import { toast } from "../toast.js";
 import { onSubmit, setValues } from "./forms.js";
-import { notices, offer } from "./parts.js";
+import { offer } from "./parts.js";
 import { drawRecipes } from "./recipes.js";
 import { nameOf, refresh, vault } from "./vault.js";
 
@@ -93,7 +94,6 @@ onSubmit(form, async (fields) => {
   if (JSON.stringify(now.home_only) !== JSON.stringify(loaded?.home_only)) {
     throw new ApiError(409, "conflict", "Home Only was changed elsewhere. Reload the page, then edit again.");
   }
-  const lines = (/** @type {string} */ name) => (fields[name] ?? "").split("\n").map((it) => it.trim()).filter(Boolean);
   const moved = await api.put("api/lab/setup", {
     settings: {
       ...now.settings,
@@ -102,7 +102,7 @@ onSubmit(form, async (fields) => {
       unknown_as: fields.unknown_as ?? null,
       context_bytes: Number(fields.context_bytes),
     },
-    home_only: Object.fromEntries(Object.keys(now.home_only).map((name) => [name, lines(name)])),
+    home_only: Object.fromEntries(Object.keys(now.home_only).map((name) => [name, lines(fields[name] ?? "")])),
   });
   show(await api.get("api/lab/setup"));
   toast(moved ? `Saved. ${plural(moved, "task")} moved to another domain.` : "Saved.");

@@ -3,9 +3,10 @@
 import { api } from "../api.js";
 import { el, fill, find } from "../dom.js";
 import { count, plural } from "../format.js";
+import { badge } from "../labels.js";
 import { attempt, toast } from "../toast.js";
 import { doing, filledIn, onSubmit } from "./forms.js";
-import { badge, leagueName, offerDomains } from "./parts.js";
+import { leagueName, offerDomains } from "./parts.js";
 import { domainsOf, refresh } from "./vault.js";
 
 /** @import { Overview, TaskPage } from "./records.js" */

@@ -2,6 +2,7 @@
 
 import { api } from "../api.js";
 import { el, fill, find } from "../dom.js";
+import { notices } from "../labels.js";
 import { attempt } from "../toast.js";
 import { providerPath } from "./providers.js";
 
@@ -106,7 +107,6 @@ export class ModelFields {
    * @param {string[]} warnings
    */
   #say(message, tone, warnings = []) {
-    const notices = warnings.map((warning) => el("p", { class: "notice warn" }, warning));
-    fill(this.#messages, [message ? el("p", { class: `notice ${tone}` }, message) : null, ...notices]);
+    fill(this.#messages, [...notices(message ? [message] : [], tone), ...notices(warnings)]);
   }
 }

@@ -5,6 +5,7 @@ import { el, fill, find, setText } from "../dom.js";
 import { artifact, isSecret, SIDES } from "../duel/duel.js";
 import { duelMarks } from "../duel/wording.js";
 import { count, dollars, plural } from "../format.js";
+import { badge } from "../labels.js";
 
 /** @import { Desk, Duel, Kind } from "../records.js" */
 /** @import { DeskLink } from "./desk.js" */
@@ -81,7 +82,7 @@ function queued(duel, desk) {
     "li",
     {},
     el("span", { class: "clip", title: duel.prompt }, names),
-    ...duelMarks(duel).map((mark) => el("span", { class: "badge" }, mark)),
+    ...duelMarks(duel).map((mark) => badge(mark)),
     el("button", { class: "small", onclick, "aria-label": `Remove ${names} from the queue` }, "Remove"),
   );
 }

@@ -1,6 +1,7 @@
 // A tournament as viewers see it. Entrants stand in seed order and in no corner's colour, so blind stays blind.
 
 import { el } from "../dom.js";
+import { badge } from "../labels.js";
 
 /** @import { Bracket, Entrant, Match } from "./records.js" */
 
@@ -29,7 +30,7 @@ export function bracketStrip(bracket) {
   return el(
     "p",
     { class: "bracket-strip" },
-    el("span", { class: "badge warn" }, match && bracket.format === "knockout" ? roundName(bracket, round) : title(bracket)),
+    badge(match && bracket.format === "knockout" ? roundName(bracket, round) : title(bracket), "warn"),
     match && el("span", {}, match.first, el("b", {}, ` ${match.first_wins}–${match.second_wins} `), match.second),
     match && el("span", { class: "dim" }, "in either corner"),
     el("span", { class: bracket.state === "done" ? "good" : "dim" }, progress(bracket)),

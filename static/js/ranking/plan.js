@@ -2,6 +2,8 @@
 
 import { api, ApiError } from "../api.js";
 import { el, fill } from "../dom.js";
+import { KINDS } from "../duel/wording.js";
+import { lines } from "../format.js";
 
 /** @import { Desk, Kind } from "../records.js" */
 
@@ -11,7 +13,7 @@ export function planForm(start) {
     name: "entrants", rows: 4, required: true, spellcheck: "false", placeholder: "provider/model\nhouse/aurora",
   });
   const format = choice("format", { knockout: "Knockout", round_robin: "Round robin" });
-  const kind = choice("kind", { terminal: "Terminal", glsl: "GLSL", wgsl: "WGSL" });
+  const kind = choice("kind", KINDS);
   const seeding = choice("seeding", { rating: "By rating", given: "As listed" });
   const bestOf = el("input", { name: "best_of", type: "number", min: 1, max: 15, value: 1, required: true });
   const voteS = el("input", { name: "vote_s", type: "number", min: 1, max: 86_400, value: 30, required: true });
@@ -98,9 +100,6 @@ export function planForm(start) {
     submit,
   );
 }
-
-/** @param {string} text */
-const lines = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
 
 /** @type {(title: string, control: HTMLElement) => HTMLElement} */
 const field = (title, control) => el("label", { class: "field" }, title, control);

@@ -1,7 +1,7 @@
 // The table of ratings, with each interval plotted in its row.
 
 import { el, svg } from "../dom.js";
-import { dollars, percent, seconds } from "../format.js";
+import { dollars, known, percent, seconds } from "../format.js";
 import { duelsOf } from "./links.js";
 import { ratingScale } from "./scale.js";
 
@@ -10,9 +10,9 @@ import { ratingScale } from "./scale.js";
 /** @type {[title: string, meaning: string, figure: (standing: Standing) => string | null][]} */
 const FIGURES = [
   ["W-L-T", "Wins, losses and ties", (s) => `${s.wins}-${s.losses}-${s.ties}`],
-  ["failed", "Answers that drew no moving picture", (s) => worded(s.failure_rate, percent)],
-  ["errors", "Calls that the provider failed; never a loss", (s) => worded(s.provider_error_rate, percent)],
-  ["time", "Median time to answer", (s) => worded(s.answer_s, seconds)],
+  ["failed", "Answers that drew no moving picture", (s) => known(s.failure_rate, percent)],
+  ["errors", "Calls that the provider failed; never a loss", (s) => known(s.provider_error_rate, percent)],
+  ["time", "Median time to answer", (s) => known(s.answer_s, seconds)],
   ["cost", "Mean cost of an answer; ~ marks a guessed price", cost],
 ];
 
@@ -75,13 +75,5 @@ export function shortNames(standings) {
 
 /** @param {Standing} standing */
 export function cost({ cost_usd, cost_estimated }) {
-  return worded(cost_usd, (usd) => (usd === 0 ? "free" : `${cost_estimated ? "~" : ""}${dollars(usd)}`));
-}
-
-/**
- * @param {number | null} value
- * @param {(value: number) => string} word
- */
-function worded(value, word) {
-  return value === null ? null : word(value);
+  return known(cost_usd, (usd) => (usd === 0 ? "free" : `${cost_estimated ? "~" : ""}${dollars(usd)}`));
 }
