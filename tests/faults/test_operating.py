@@ -122,7 +122,7 @@ async def test_demo_loops_are_not_stored_after_the_first_round_nor_after_a_resta
     quick = Contestant(script=QUICK["script"])
     monkeypatch.setattr(demo, "ROUND", [("terminal", False)])
     monkeypatch.setattr(demo, "PAUSE_S", 0)
-    monkeypatch.setattr(demo, "_requests", lambda _: itertools.repeat(DuelRequest(quick, quick)))
+    monkeypatch.setattr(demo, "_requests", lambda: itertools.repeat(DuelRequest(quick, quick)))
     for loops in (3, 2):
         async with running(tmp_path, demo=True) as server, server.viewer.ws_connect("/ws") as socket:
             for _ in range(loops):
