@@ -84,7 +84,7 @@ def _play(reels: Sequence[Reel], shortest_delay_cs: int) -> Iterator[int]:
 
 
 def _side_by_side(reels: Sequence[Reel], titles: Sequence[str]) -> Callable[[], Canvas]:
-    height, width = np.max([reel.draw().shape for reel in reels], axis=0).tolist()
+    height, width = map(max, zip(*(reel.draw().shape for reel in reels), strict=True))
     top = 2 * (_TITLE_CELL_PX + _MARGIN_PX)
     canvas = np.full(
         (top + height + _MARGIN_PX, len(reels) * (width + _MARGIN_PX) + _MARGIN_PX), _SURROUND, np.uint32

@@ -9,7 +9,7 @@ from playwright.async_api import expect
 from tests.support.arena import card_shown, comes_to_frame, corner, flashcards, loops, phase
 from tests.support.browser import LAPTOP, PHONE, assert_clean, open_page, open_private_page
 from tests.support.provider import USAGE, Say, fenced
-from tests.support.server import running, script
+from tests.support.server import running, script, until
 
 GREENS = {"mock/alpha": 100, "mock/beta": 200}
 
@@ -64,7 +64,7 @@ async def test_a_blind_duel_with_a_presenter_two_voters_and_a_stage(browser, pro
             assert not any(secret in markup for secret in ("alpha", "beta", "setTimeout", server.token))
             await expect(page.locator("#tally")).to_be_hidden()
         await assert_clean(phone)
-        green_of_a = (await card_shown(stage, "a"))[1]
+        _, green_of_a = await until(lambda: card_shown(stage, "a"))  # each loop begins blank
 
         await presenter.keyboard.press("Space")
         await expect(corner(stage, "a").locator(".banner")).to_contain_text("2 votes")

@@ -67,7 +67,7 @@ def test_one_faulty_recipe_is_skipped_and_kept(bench):
 
 
 def test_recipes_that_are_not_json_are_named_by_line_and_never_overwritten(bench):
-    bench.lab.vault.write_atomic("recipes.json", text := b'[\n{"id": "a"},\n]')
+    bench.lab.vault.write_atomic("recipes.json", text := b'[\n{"id": "a"},\n{id}]')
     with pytest.raises(BadInput, match="line 3"):
         save_recipes(bench.lab, [{"id": "b", "cli": "home", "model": "b"}])
     assert (bench.arena / "recipes.json").read_bytes() == text

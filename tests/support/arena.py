@@ -100,7 +100,7 @@ class Relay:
 
 async def _pipe(reader, writer, rewrite):
     with suppress(ConnectionError):
-        while data := await reader.read(65_536):
+        while (data := await reader.read(65_536)) and not writer.is_closing():
             writer.write(rewrite(data))
             await writer.drain()
     writer.close()

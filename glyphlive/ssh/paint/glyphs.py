@@ -39,7 +39,8 @@ class GlyphTable(Generic[Value]):
             for char in set(np.minimum(index[~known], FIRST_CLUSTER).tolist()):
                 self._values[char] = self._describe(chr(char) if char < FIRST_CLUSTER else "🙂")
                 self._known[char] = True
-        return self._values.take(index, mode="clip")
+        values: NDArray[Value] = self._values.take(index, mode="clip")
+        return values
 
 
 def is_printable(char: str) -> bool:

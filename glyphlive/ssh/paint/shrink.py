@@ -112,7 +112,7 @@ def _field(grid: Grid, inked: Indices, inked_covers: NDArray[np.uint8]) -> Image
     covers = np.zeros(papered.size, np.uint8)
     covers[inked] = inked_covers
     cells = (papered.ravel() | (covers != 0)).nonzero()[0]
-    field = Grid(*(layer.take(cells) for layer in (grid.chars, grid.fg, grid.bg, grid.attrs)))
+    field = Grid(grid.chars.take(cells), grid.fg.take(cells), grid.bg.take(cells), grid.attrs.take(cells))
     ink, paper = (_opaque(pixels) for pixels in to_rgb(field))
     paper *= papered.take(cells)
     rows, cols = grid.chars.shape
