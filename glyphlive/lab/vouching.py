@@ -42,7 +42,7 @@ def doubt_about(text: str, sorter: Sorter, *, personal_only: bool = False) -> st
         unfamiliar = [
             word
             for word in dict.fromkeys(words)
-            if not (_is_plain(word) or word in in_phrases or sorter.open_signs([word]))
+            if not (_is_plain(word) or word in in_phrases or sorter.open_signs([*_stems(word)]))
         ]
         subjects = sum(sign.points < NAMED for sign in signs)  # a name says whom it is for, and no more
         if len(unfamiliar) > (0 if personal else subjects):
@@ -61,7 +61,7 @@ def _is_plain(word: str) -> bool:
 def _stems(word: str) -> Iterator[str]:
     yield word
     for ending, tails in _ENDINGS.items():
-        if word.endswith(ending) and len(stem := word.removesuffix(ending)) > 2:
+        if len(word) > 3 and word.endswith(ending) and len(stem := word.removesuffix(ending)) > 1:
             yield from (stem + tail for tail in tails)
             if stem[-1] == stem[-2]:  # "planning"
                 yield stem[:-1]

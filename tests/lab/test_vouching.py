@@ -33,6 +33,8 @@ def test_what_the_sorter_lets_through_is_doubted(prompt, named):
     "prompt",
     [
         "Write a Python function that parses dates. It should handle leap years.",
+        "How do I undo my last git commit?",
+        "I have a CSV of orders. Write a Python script that sorts them, using pandas.",
         "Give me an itinerary for three days in Lisbon",
         "Draft an email to my manager about Project Heron's launch. Keep it short and friendly.",
         "Why does this Python crash?\n```python\nfor i in rows:\n    frob(i, qux=2)\n```",
