@@ -61,6 +61,7 @@ class Trial:
         """The outcome of a duel that several experiments look at. It is held for the first that asks."""
         if stage not in self.shared:
             self.shared[stage] = asyncio.create_task(stage(self))
+        expect(not self.shared[stage].cancelled(), "its duel was given up by an earlier experiment")
         result: Result = await self.shared[stage]
         return result
 

@@ -1,3 +1,4 @@
+import asyncio
 import subprocess
 
 import pytest
@@ -7,7 +8,7 @@ from glyphlive.datadir import Home
 from glyphlive.errors import BadInput
 from glyphlive.terminal import rig
 from glyphlive.terminal.recorder import Script
-from glyphlive.verify import terminals
+from glyphlive.verify import runner, terminals
 from glyphlive.verify.checks import Check, Skipped
 from glyphlive.verify.runner import verify
 from tests.support.server import GLYPHLIVE, blinker
@@ -60,3 +61,13 @@ def test_without_node_the_command_says_what_to_install_and_fails(tmp_path):
     assert done.returncode == 1, done.stderr
     assert "Install Node.js 20" in done.stdout.splitlines()[0]
     assert done.stdout.endswith("0 passed, 7 failed, 3 skipped.\n")
+
+
+async def test_a_duel_that_outlasts_one_experiment_fails_the_others_that_share_it(tmp_path, monkeypatch):
+    async def endless(trial):
+        await asyncio.Future()
+
+    monkeypatch.setattr(runner, "CHECK_TIMEOUT_S", 0.01)
+    checks = [Check(title, lambda trial: trial.once(endless)) for title in ("first", "second")]
+    findings = await verify(Home.open(tmp_path, None), None, lambda _: None, checks)
+    assert [finding.outcome for finding in findings] == ["FAIL", "FAIL"]
