@@ -12,7 +12,7 @@ from glyphlive.lab.records import UNKNOWN, League, Recipe, Route
 from glyphlive.lab.routes import Field, read_field
 from glyphlive.lab.sorting import Sorting
 from glyphlive.lab.vouching import doubt_about
-from glyphlive.models.calls import Message, texts_in
+from glyphlive.models.calls import Message, readings_of, texts_in, without_escapes
 
 MOST_TRIED = 3
 
@@ -49,7 +49,7 @@ def explain_conversation(
     sortings = [privacy.sorter.sort(turn) for turn in asked]
     domains = [privacy.settings.placed(it.home_matter or stated_domain or it.domain) for it in sortings]
     domain = _strictest(domains, privacy)
-    private = privacy.why_home(domain, texts_in([messages, extras]))
+    private = privacy.why_home(domain, readings_of([messages, extras]))
     doubt = None if private or stated_domain else next(_doubts(messages, privacy), None)
     stays_home = private or doubt
     league = _league(domain, sortings[-1])
@@ -114,7 +114,8 @@ def _without_route(
 def _text_of(message: Message) -> str:
     content = message.get("content")
     parts = content if isinstance(content, list) else [content]
-    return "\n".join(texts_in([part.get("text") if isinstance(part, dict) else part for part in parts]))
+    texts = texts_in([part.get("text") if isinstance(part, dict) else part for part in parts])
+    return "\n".join(map(without_escapes, texts))
 
 
 def _has_attachment(message: Message) -> bool:

@@ -22,13 +22,24 @@ OPTIONS = frozenset({
 
 
 def texts_in(value: object) -> Iterator[str]:
-    """Every text but inline files. Escapes are spaced out, since tool arguments are JSON within JSON."""
+    """Every text but inline files."""
     if isinstance(value, str):
         if not re.fullmatch(r"data:[\w/+.-]+;base64,[\w+/=]*", value):
-            yield re.sub(r"\\[nrt]", " ", value) if value.startswith(("{", "[")) else value
+            yield value
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from texts_in(item)
+
+
+def without_escapes(text: str) -> str:
+    """They are spaced out of what looks like JSON, since tool arguments are JSON within JSON."""
+    return re.sub(r"\\[nrt]", " ", text) if text.startswith(("{", "[")) else text
+
+
+def readings_of(value: object) -> Iterator[str]:
+    """What to search for private words: each text both ways, since a backslash may also part a path."""
+    for text in texts_in(value):
+        yield from dict.fromkeys([text, without_escapes(text)])
 
 
 class Call(Struct, frozen=True):

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct, field
 
-from glyphlive.models.calls import Call, texts_in
+from glyphlive.models.calls import Call, readings_of
 from glyphlive.models.ledger import Timestamp
 from glyphlive.models.providers import Provider, has_cloud_tag
 from glyphlive.vault import DAY_MS, Lines, Vault
@@ -72,7 +72,7 @@ class HomeOnly(Struct, frozen=True, kw_only=True):
             return "this task's domain is not known, so it is treated as Home Only"
         if self.covers_domain(call.domain):
             return f"{call.domain} is Home Only"
-        if self.names and self.name_in("\n".join(texts_in([call.messages, call.tools, call.options]))):
+        if self.names and self.name_in("\n".join(readings_of([call.messages, call.tools, call.options]))):
             return "this task mentions a name that is Home Only"
         return None
 

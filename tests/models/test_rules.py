@@ -52,6 +52,14 @@ async def test_the_users_own_domains_and_names_bind_at_once(gate, provider):
     assert (await gate.ask(call(text="Project kitesurf", purpose="lab", domain="x"))).text
 
 
+@pytest.mark.parametrize("text", [r"[todo] C:\Users\tom", r'{"path":"C:\\tom"}', r'{"note":"Ask\nTom"}'])
+async def test_a_name_counts_after_a_backslash_or_an_escape(gate, provider, text):
+    set_rules(gate, home_names=["Tom"])
+    with pytest.raises(Refused, match="a name that is Home Only"):
+        await gate.ask(call(text=text, purpose="lab", domain="work"))
+    assert provider.requests == []
+
+
 async def test_damaged_rules_fail_closed(gate, provider):
     gate.vault.write_atomic("config.json", b'{\n"home_only": [}')
     with pytest.raises(Refused, match="line 2"):
