@@ -6,7 +6,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 
 from glyphlive.broadcast.hub import Hub
 from glyphlive.broadcast.messages import BracketChanged, Message
-from glyphlive.cli.output import aside, console, plain, print_table
+from glyphlive.cli.output import aside, console, plain, print_table, say
 from glyphlive.cli.ratings import print_leaderboard
 from glyphlive.datadir import Home
 from glyphlive.ranking.records import Bracket, Match
@@ -80,6 +80,6 @@ def print_list(reports: list[Report]) -> None:
     for report in reports:
         bracket, started = report.bracket, time.strftime("%Y-%m-%d %H:%M", time.localtime(report.created_at))
         what = f"{bracket.kind} {bracket.format.replace('_', ' ')} of {len(bracket.entrants)}"
-        console.print(plain(f"{bracket.id}  {started}  {what}  {_outcome(bracket)}"), soft_wrap=True)
+        say(f"{bracket.id}  {started}  {what}  {_outcome(bracket)}")
     if not reports:
         print("No tournament has been held yet.")

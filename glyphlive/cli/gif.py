@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from rich.progress import Progress
 
-from glyphlive.cli.output import console, plain
+from glyphlive.cli.output import console, say
 
 
 def command(
@@ -27,4 +27,4 @@ def command(
         task = bar.add_task("Rendering", total=None)
         casts = [cast, beside] if beside else [cast]
         cast_files_to_gif(casts, out, lambda share: bar.update(task, total=1, completed=share), fps or FPS)
-    console.print(plain(f"Wrote {out} ({out.stat().st_size / 1000:,.0f} kB)"), soft_wrap=True)
+    say(f"Wrote {out} ({out.stat().st_size / 1000:,.0f} kB)")

@@ -15,14 +15,22 @@ from glyphlive.lab.privacy import Privacy
 from glyphlive.lab.recipes import model_of
 from glyphlive.lab.records import Recipe, Side, Style, Task, Tool
 from glyphlive.lab.session import Session
-from glyphlive.models.calls import Answer, Call, CallFailed, Message, OnProgress, Purpose, ToolCall
+from glyphlive.models.calls import (
+    DEFAULT_TOKENS,
+    Answer,
+    Call,
+    CallFailed,
+    Message,
+    OnProgress,
+    Purpose,
+    ToolCall,
+)
 from glyphlive.terminal.recorder import run_script
 
 TOOL_ROUNDS = 4
 TOOL_CALLS_A_ROUND = 4
 TOOL_OUTPUT_CHARACTERS = 4_000
 SCRIPT_TIMEOUT_S = 5
-USUAL_MAX_TOKENS = 2_000
 
 STYLES: dict[Style, str] = {
     "plain": "",
@@ -121,7 +129,7 @@ class Attempt:
         max_tokens = brief.max_tokens or recipe.max_tokens
         if max_tokens is None:
             barred = home_only and not self.home  # the gate will refuse, so its provider is asked nothing
-            max_tokens = USUAL_MAX_TOKENS if barred else (await gate.abilities(model)).default_max_tokens
+            max_tokens = DEFAULT_TOKENS if barred else (await gate.abilities(model)).default_max_tokens
         return Call(
             model=model,
             messages=_with_system("\n\n".join(filter(None, system)), brief.messages),

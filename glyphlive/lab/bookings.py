@@ -47,7 +47,7 @@ def open_bookings(lab: Lab) -> tuple[list[Booking], list[Booking]]:
 @contextmanager
 def running(lab: Lab, run: str) -> Iterator[None]:
     """Marks a run as alive. The kernel lets go if the process dies."""
-    lock_path = _path(lab, run).with_suffix(".lock")
+    lock_path = _lock_path(lab, run)
     with FileLock(lock_path):
         yield
     lock_path.unlink(missing_ok=True)
@@ -61,7 +61,7 @@ def claim(lab: Lab, run: str, bookings: list[Booking], taken: set[tuple[str, Pai
     lab.write_json(f"{FOLDER}/{run}.json", mine)
     for other in interrupted:
         finish(lab, other)
-        _path(lab, other).with_suffix(".lock").unlink(missing_ok=True)
+        _lock_path(lab, other).unlink(missing_ok=True)
     return mine
 
 
@@ -72,10 +72,14 @@ def finish(lab: Lab, run: str) -> None:
 def _runs(lab: Lab) -> list[tuple[Path, bool]]:
     with lab.vault.lock():  # or two processes that probe one lock would each take the other for its run
         return [
-            (path, is_claimed(path.with_suffix(".lock")))
+            (path, is_claimed(_lock_path(lab, path.stem)))
             for path in sorted((lab.vault.arena / FOLDER).glob("*.json"))
         ]
 
 
 def _path(lab: Lab, run: str) -> Path:
     return lab.vault.arena / FOLDER / f"{run}.json"
+
+
+def _lock_path(lab: Lab, run: str) -> Path:
+    return _path(lab, run).with_suffix(".lock")

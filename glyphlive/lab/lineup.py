@@ -55,7 +55,8 @@ class Lineup:
         return bookings[: self._wanted.duels]
 
     def fresh(self) -> list[Booking]:
-        tasks = self._tasks_by_league()
+        failed = [duel for duel in self.survey.duels.values() if duel.outcome == "error"]
+        tasks = self._tasks_by_league({duel.task.id for duel in failed})
         queues: dict[tuple[League, Pair], Iterator[Task]] = {}
         bookings = []
 
@@ -67,7 +68,6 @@ class Lineup:
             return task is not None
 
         waiting = Counter((it.league, pair_of(it.a, it.b)) for it in self._live)
-        failed = [duel for duel in self.survey.duels.values() if duel.outcome == "error"]
         for duel in self.survey.pending() + failed:  # or a league that always fails would take every run
             waiting[self.survey.league_of(duel), pair_of(duel.a.recipe, duel.b.recipe)] += 1
         fields = {league: self.field(league) for league in tasks}
@@ -91,14 +91,13 @@ class Lineup:
     def _fits(self, task: Task, pair: Pair) -> bool:
         return (task.id, pair) not in self._taken and (self._home >= {*pair} or not self.stays_home(task))
 
-    def _tasks_by_league(self) -> dict[League, list[Task]]:
+    def _tasks_by_league(self, failed: Set[str]) -> dict[League, list[Task]]:
         """First those that need no pick, and last those on which a call has failed. Otherwise shuffled, but
         the same way every time, so that a run sends what its dry run showed."""
         leagues: defaultdict[League, list[Task]] = defaultdict(list)
         for task in self._lab.tasks().values():
             if task.source != "sentinel":
                 leagues[self.survey.placed(task.league)].append(task)
-        failed = {duel.task.id for duel in self.survey.duels.values() if duel.outcome == "error"}
         return {
             league: sorted(
                 tasks, key=lambda it: (it.id in failed, not (it.check or it.expected), crc32(it.id.encode()))

@@ -111,15 +111,12 @@ def problems(lab: Lab) -> list[str]:
     shapes: dict[str, type[object]] = {
         TASKS: Task, DUELS: Duel, PICKS: Pick, CONSENT_FILE: Consent, ROUNDS_FILE: Round, ledger.FILE: _Spent,
     }  # fmt: skip
-    files: list[Lines[Any]] = [
-        read_recipes(lab),
-        read_adverse(lab.vault),
-        *(lab.lines(*it) for it in shapes.items()),
-    ]
+    adverse = read_adverse(lab.vault)
+    files: list[Lines[Any]] = [read_recipes(lab), adverse, *(lab.lines(*it) for it in shapes.items())]
     found = [problem for file in files for problem in file.problems]
     found += [
         f"{lab.vault.arena / ADVERSE_FILE} has the `ts` {event.ts:.0f}, in seconds. Give milliseconds."
-        for event in read_adverse(lab.vault).records
+        for event in adverse.records
         if event.ts < _EARLIEST_MS
     ]
     more = len(found) - MOST_PROBLEMS

@@ -20,7 +20,6 @@ from glyphlive.lab.survey import Survey
 from glyphlive.models.ledger import Ledger
 from glyphlive.models.rules import ADVERSE_FILE, suspensions
 from glyphlive.vault import Vault, now_ms
-from glyphlive.wording import dollars
 
 FILE = "policy.json"
 SCHEMA = "glyph-arena/policy@1"
@@ -123,7 +122,6 @@ def _league_of(route: Fields) -> str:
 
 
 def _markdown(policy: Policy, survey: Survey) -> str:
-    budget = policy.budget
     judged = sum(duel.decided_by == "judge" for duel in survey.duels.values())
     lines = [
         "# Routing policy\n",
@@ -137,7 +135,7 @@ def _markdown(policy: Policy, survey: Survey) -> str:
         lines.append(f"| {' | '.join(map(_as_text, cells))} |")
     lines += [
         f"\n- Home Only: {_as_text(', '.join(policy.home_only))}, and any task whose domain is unknown.",
-        f"- Spent in {budget.month}: {dollars(budget.spent_usd)} of {dollars(budget.cap_usd)}.",
+        f"- {policy.budget}",
         f"- {policy.unblinding}",
         *([f"- A judge decided {judged} of the duels; those verdicts are model-labelled."] if judged else []),
         *(f"- {_as_text(suspension)}" for suspension in policy.suspended),

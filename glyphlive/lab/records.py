@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 from msgspec import Struct, field
 
-from glyphlive.wording import counted
+from glyphlive.wording import counted, dollars
 
 Kind = Literal["drafting", "decision", "research", "planning", "video_script", "coding", "general"]
 Weight = Literal["light", "middle", "heavy"]
@@ -211,6 +211,9 @@ class Budget(Struct, frozen=True):
     month: str
     cap_usd: float
     spent_usd: float
+
+    def __str__(self) -> str:
+        return f"Spent in {self.month}: {dollars(self.spent_usd)} of {dollars(self.cap_usd)}."
 
 
 class Unblinding(Struct, frozen=True):

@@ -12,6 +12,7 @@ Purpose = Literal["show", "test", "lab", "router"]
 Message = dict[str, Any]
 """A chat message in OpenAI's shape."""
 
+DEFAULT_TOKENS = 2_000
 NO_KEY = "The provider has no key."
 
 OPTIONS = frozenset({

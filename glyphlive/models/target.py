@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from glyphlive.models.calls import OPTIONS, Call
+from glyphlive.models.calls import DEFAULT_TOKENS, OPTIONS, Call
 from glyphlive.models.catalog import ModelFacts
 from glyphlive.models.presets import Fields
 from glyphlive.models.providers import Provider
 
-DEFAULT_TOKENS = 2_000
 REASONING_TOKENS = 16_000
 REASONING_FLOOR_TOKENS = 900
 PROMPT_ROOM_TOKENS = 1_000

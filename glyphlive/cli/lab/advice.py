@@ -8,7 +8,7 @@ from glyphlive.cli.options import ConfigFile, Data, VaultDir
 from glyphlive.cli.output import console, plain, print_json, say
 from glyphlive.lab.policy import FILE, folded, rebuild
 from glyphlive.lab.routing import explain
-from glyphlive.wording import counted, dollars
+from glyphlive.wording import counted
 
 
 def policy(
@@ -25,9 +25,7 @@ def policy(
         why = f"{it.verdict.replace('_', ' ')}, {counted(it.games, 'duel')}. {it.why}"
         console.print(Padding.indent(plain(why), 4))
     say(*built.suspended, *([built.unblinding] if built.unblinding.picks else []))
-    budget = built.budget
-    say(f"Spent in {budget.month}: {dollars(budget.spent_usd)} of {dollars(budget.cap_usd)}.")
-    say(f"Wrote {lab.vault.arena / FILE} and policy.md.")
+    say(built.budget, f"Wrote {lab.vault.arena / FILE} and policy.md.")
 
 
 def route(
